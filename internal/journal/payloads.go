@@ -1,0 +1,171 @@
+package journal
+
+import "strings"
+
+// Setup fixes what comes before the messages in every later request. A
+// conversation's first entry is one; any other records a broken prefix.
+type Setup struct {
+	Reason         SetupReason `json:"reason"`
+	Model          string      `json:"model"`
+	ReasoningLevel string      `json:"reasoningLevel,omitempty"`
+	System         []string    `json:"system"`
+	// Instructions follow System in the prompt.
+	Instructions []Instruction `json:"instructions,omitempty"`
+	Tools        []string      `json:"tools"`
+	// ToolsDigest changes when the description or schema of a tool does.
+	ToolsDigest string `json:"toolsDigest"`
+}
+
+// SetupReason says why a [Setup] was written.
+type SetupReason string
+
+// The reasons for a new setup.
+const (
+	SetupStart      SetupReason = "start"
+	SetupModel      SetupReason = "model"
+	SetupTools      SetupReason = "tools"
+	SetupCompaction SetupReason = "compaction"
+)
+
+// Instruction is the text of one instruction file, or the person's own.
+type Instruction struct {
+	// Path is empty for the person's own instructions.
+	Path string `json:"path,omitempty"`
+	// Text is empty when instructions that were given before are gone.
+	Text string `json:"text"`
+}
+
+// Source says where an [Input] came from.
+type Source string
+
+// The sources of input.
+const (
+	SourceUser    Source = "user"
+	SourceProcess Source = "process"
+)
+
+// Input is an inbox row that has entered the conversation.
+type Input struct {
+	Source Source `json:"source"`
+	// ID is the id that the sender was given when the input was accepted.
+	ID          string       `json:"id"`
+	ClientID    string       `json:"clientId,omitempty"`
+	Text        string       `json:"text"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	// Quiet input is kept for the model's next request and starts no turn.
+	Quiet bool `json:"quiet,omitempty"`
+	// Unattended input begins a turn in which nobody can be asked.
+	Unattended bool `json:"unattended,omitempty"`
+
+	// The rest is for the model alone, hidden from people and from search.
+	Before       []string      `json:"before,omitempty"`
+	After        []string      `json:"after,omitempty"`
+	Instructions []Instruction `json:"instructions,omitempty"`
+	Images       []Image       `json:"images,omitempty"`
+}
+
+// Attachment is a file that came with an input.
+type Attachment struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	MediaType string `json:"mediaType"`
+	Size      int64  `json:"size"`
+	Path      string `json:"path"`
+}
+
+// Reply is a model's finished message.
+type Reply struct {
+	// Model is the "provider/model" that answered, which may be a fallback.
+	Model  string  `json:"model"`
+	Blocks []Block `json:"blocks"`
+	Finish Finish  `json:"finish"`
+	Usage  Usage   `json:"usage"`
+}
+
+// Text joins the reply's blocks of one type.
+func (r *Reply) Text(of BlockType) string {
+	var text strings.Builder
+	for _, block := range r.Blocks {
+		if block.Type == of {
+			text.WriteString(block.Text)
+		}
+	}
+	return text.String()
+}
+
+// Calls returns the reply's tool calls in order.
+func (r *Reply) Calls() []Call {
+	var calls []Call
+	for _, block := range r.Blocks {
+		if block.Call != nil {
+			calls = append(calls, *block.Call)
+		}
+	}
+	return calls
+}
+
+// Started marks a call that must not run twice as about to run.
+type Started struct {
+	CallID string `json:"callId"`
+}
+
+// Result is the one answer to a call.
+type Result struct {
+	CallID  string  `json:"callId"`
+	Text    string  `json:"text"`
+	Images  []Image `json:"images,omitempty"`
+	IsError bool    `json:"isError,omitempty"`
+	// Remember is tool state, keyed by "plugin/key".
+	Remember map[string]string `json:"remember,omitempty"`
+	// Instructions are those of directories that the call was first to enter.
+	Instructions []Instruction `json:"instructions,omitempty"`
+}
+
+// Compaction shrinks what later requests hold. The entries stay as they are.
+type Compaction struct {
+	// References replaces the text of old results, by the result's Seq.
+	References map[int64]string `json:"references,omitempty"`
+	// Summary, when set, replaces every message before the entry KeepFrom.
+	Summary  string `json:"summary,omitempty"`
+	KeepFrom int64  `json:"keepFrom,omitempty"`
+	Usage    Usage  `json:"usage,omitzero"`
+}
+
+// Outcome says how a turn ended.
+type Outcome string
+
+// The outcomes of a turn.
+const (
+	OutcomeDone    Outcome = "done"
+	OutcomeStopped Outcome = "stopped"
+	OutcomeFailed  Outcome = "failed"
+)
+
+// End closes a turn.
+type End struct {
+	Outcome Outcome `json:"outcome"`
+	// Code and Reason explain a failure, to programs and to people.
+	Code   string `json:"code,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Kind implements [Payload].
+func (*Setup) Kind() Kind { return KindSetup }
+
+// Kind implements [Payload].
+func (*Input) Kind() Kind { return KindInput }
+
+// Kind implements [Payload].
+func (*Reply) Kind() Kind { return KindReply }
+
+// Kind implements [Payload].
+func (*Started) Kind() Kind { return KindStarted }
+
+// Kind implements [Payload].
+func (*Result) Kind() Kind { return KindResult }
+
+// Kind implements [Payload].
+func (*Compaction) Kind() Kind { return KindCompaction }
+
+// Kind implements [Payload].
+func (*End) Kind() Kind { return KindEnd }

@@ -1,0 +1,4 @@
+package sdk
+
+// Processes is a conversation's list of running commands.
+type Processes interface{}

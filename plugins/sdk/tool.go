@@ -1,0 +1,98 @@
+package sdk
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Tool is something that a model can call. [NewTool] makes one from a typed
+// function.
+type Tool interface {
+	// Spec fails when the tool is wrongly defined, which fails its plugin.
+	Spec() (Spec, error)
+	// Bind checks a JSON object of arguments. Its error goes to the model.
+	Bind(arguments json.RawMessage) (Invocation, error)
+}
+
+// Spec describes a tool to the model and to the host.
+type Spec struct {
+	// Name is 1 to 64 letters, digits, underscores and hyphens.
+	Name        string
+	Description string
+	// Schema is the JSON Schema of the arguments. [NewTool] fills it in.
+	Schema json.RawMessage
+	// ReadOnly tools change nothing. They need no approval by default, run in
+	// parallel with each other and are run again after a crash.
+	ReadOnly bool
+	// Repeatable tools are run again after a crash. A tool that is neither
+	// read-only nor repeatable runs at most once for a call.
+	Repeatable bool
+}
+
+// Invocation is a tool with its arguments.
+type Invocation interface {
+	// Intent says what running would do. It has no effects.
+	Intent(call Call) Intent
+	// Run does the work, and returns within a second once ctx ends. An error
+	// becomes an error result for the model, as does a panic.
+	Run(ctx context.Context, call Call) (Result, error)
+}
+
+// Effect is the kind of thing that a call does, as permission rules see it.
+type Effect string
+
+// The effects. The zero value is any other action, and asks by default.
+const (
+	EffectRead    Effect = "read"    // looks at Path, or at nothing; allowed by default
+	EffectEdit    Effect = "edit"    // changes the file at Path
+	EffectCommand Effect = "command" // runs Command in the directory Path
+)
+
+// Intent is what the gate decides on, and what a person is asked to approve.
+type Intent struct {
+	Effect Effect
+	// Path is absolute, or relative to the turn's working directory.
+	Path    string
+	Command string
+}
+
+// Call is what a running tool can reach. It is valid until Run returns.
+type Call interface {
+	// ID is unique in the conversation and the same when a call is run again,
+	// so a repeatable tool can key what it creates on it.
+	ID() string
+	Turn() Turn
+	Executor() Executor
+	Processes() Processes
+	// InlineLimit is the size in bytes above which the host stores a result's
+	// text and gives the model its path and a preview.
+	InlineLimit() int
+	// Recall returns what an earlier [Result.Remember] of this plugin kept in
+	// this conversation, or "".
+	Recall(key string) string
+	// Progress shows output to connected clients. It never blocks or stores.
+	Progress(text string)
+	// Ask puts questions to the person and returns an answer to each. Until they
+	// answer it returns [ErrWaiting], which Run must return: the turn then waits
+	// without a goroutine, across restarts, and runs the tool again afterwards.
+	// So only a repeatable tool can ask, and once for a call.
+	Ask(ctx context.Context, questions []Question) ([]Answer, error)
+}
+
+// Result is a tool's answer to the model.
+type Result struct {
+	// Text may hold any bytes.
+	Text    string
+	Images  []Image
+	IsError bool
+	// Partial says that Text is only the start of a longer output.
+	Partial bool
+	// Remember is committed with the result, for [Call.Recall].
+	Remember map[string]string
+}
+
+// Image is a PNG, JPEG, GIF or WebP picture.
+type Image struct {
+	MediaType string
+	Data      []byte
+}
