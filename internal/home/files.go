@@ -1,0 +1,102 @@
+package home
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Client is the content of [Dir.ClientFile].
+type Client struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+}
+
+// Holder is the content of [Dir.HolderFile].
+type Holder struct {
+	PID int `json:"pid"`
+	// Seat is made once for a home. See the lease.
+	Seat string `json:"seat"`
+}
+
+// Config is the content of [Dir.ConfigFile]. The environment overrides it.
+type Config struct {
+	// Listen is the address to serve on.
+	Listen string `json:"listen,omitempty"`
+	// PublicURL is where people reach the daemon, if not at Listen.
+	PublicURL string `json:"publicUrl,omitempty"`
+	// DatabaseURL names an external server. Without it there is a private one.
+	DatabaseURL string `json:"databaseUrl,omitempty"`
+	// PoolSize is the daemon's number of database connections.
+	PoolSize int `json:"poolSize,omitempty"`
+}
+
+// ReadJSON decodes one of the home's files. It fails with [fs.ErrNotExist]
+// when the file is absent. A file that an editor left empty sets nothing.
+func ReadJSON(path string, into any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	if len(data) == 0 {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("read %s: %w", path, err)
+	}
+	return nil
+}
+
+// WriteJSON replaces one of the home's files, for its owner's eyes only.
+func WriteJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", path, err)
+	}
+	return WriteFile(path, append(data, '\n'))
+}
+
+// WriteFile replaces a file with mode 0600. After a crash it holds either the
+// old bytes or the new.
+func WriteFile(path string, data []byte) error {
+	if current, err := os.ReadFile(path); err == nil && bytes.Equal(current, data) {
+		return os.Chmod(path, 0o600)
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("write %s: %w", path, err), os.Remove(temp.Name()))
+	}
+	syncDir(filepath.Dir(path))
+	return nil
+}
+
+// syncDir makes a rename durable where the system allows it.
+func syncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+}
+
+// ReadConfig returns the home's configuration, which is empty without a file.
+func (d Dir) ReadConfig() (Config, error) {
+	var config Config
+	if err := ReadJSON(d.ConfigFile(), &config); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Config{}, err
+	}
+	return config, nil
+}

@@ -1,0 +1,73 @@
+// Package home knows where an instance keeps its files.
+package home
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Dir is the absolute path of an instance's root.
+type Dir string
+
+// Find returns the home that the environment names, or the user's default.
+func Find(getenv func(string) string) (Dir, error) {
+	path := getenv("ELOWEN_HOME")
+	switch {
+	case path != "":
+	case runtime.GOOS == "linux" && os.Geteuid() == 0:
+		path = "/var/lib/elowen"
+	case filepath.IsAbs(getenv("XDG_DATA_HOME")):
+		path = filepath.Join(getenv("XDG_DATA_HOME"), "elowen")
+	case getenv("HOME") != "":
+		path = filepath.Join(getenv("HOME"), ".local", "share", "elowen")
+	case getenv("LOCALAPPDATA") != "":
+		path = filepath.Join(getenv("LOCALAPPDATA"), "elowen")
+	default:
+		return "", errors.New("cannot choose a home directory: set ELOWEN_HOME or HOME")
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", fmt.Errorf("resolve ELOWEN_HOME: %w", err)
+	}
+	return Dir(path), nil
+}
+
+func (d Dir) join(name ...string) string { return filepath.Join(string(d), filepath.Join(name...)) }
+
+// ClientFile holds the daemon's URL and a token for the command line.
+func (d Dir) ClientFile() string { return d.join("client.json") }
+
+// ConfigFile holds what the daemon must know before it has a database.
+func (d Dir) ConfigFile() string { return d.join("config.json") }
+
+// LockFile is locked for as long as a daemon runs here.
+func (d Dir) LockFile() string { return d.join("daemon.lock") }
+
+// HolderFile describes the daemon that holds the lock.
+func (d Dir) HolderFile() string { return d.join("daemon.json") }
+
+// LogFile takes the output of a daemon that runs in the background.
+func (d Dir) LogFile() string { return d.join("daemon.log") }
+
+// VaultKeyFile holds the key that secrets are encrypted with.
+func (d Dir) VaultKeyFile() string { return d.join("vault.key") }
+
+// Postgres holds the private cluster.
+func (d Dir) Postgres() string { return d.join("postgres") }
+
+// Workspace is the first project's directory.
+func (d Dir) Workspace() string { return d.join("workspace") }
+
+// Outputs holds one conversation's large results and attachments.
+func (d Dir) Outputs(conversationID string) string { return d.join("outputs", conversationID) }
+
+// Private lists what no tool may reach, whatever its roots.
+func (d Dir) Private() []string {
+	return []string{
+		d.ClientFile(), d.ConfigFile(), d.LockFile(), d.HolderFile(), d.LogFile(),
+		d.VaultKeyFile(), d.Postgres(), d.join("outputs"),
+	}
+}

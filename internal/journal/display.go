@@ -1,0 +1,55 @@
+package journal
+
+import "strings"
+
+// Role says as what people see an entry.
+type Role string
+
+// The roles of messages. Any other entry is the loop's own business.
+const (
+	RoleHidden    Role = ""
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleTool      Role = "tool"
+	RoleEvent     Role = "event"
+)
+
+// Display returns the role and the text with which people see a payload.
+func Display(payload Payload) (Role, string) {
+	role, text := display(payload)
+	return role, Printable(text)
+}
+
+func display(payload Payload) (Role, string) {
+	switch p := payload.(type) {
+	case *Input:
+		if p.Source == SourceUser {
+			return RoleUser, p.Text
+		}
+		return RoleEvent, p.Text
+	case *Reply:
+		return RoleAssistant, p.Text(BlockText)
+	case *Result:
+		return RoleTool, p.Text
+	case *Compaction:
+		if p.Summary == "" {
+			return RoleEvent, "Old tool results were moved to files to make room."
+		}
+		return RoleEvent, "Earlier messages were summarised to make room:\n\n" + p.Summary
+	case *End:
+		switch p.Outcome {
+		case OutcomeStopped:
+			return RoleEvent, "The turn was stopped."
+		case OutcomeFailed:
+			return RoleEvent, "The turn failed: " + p.Reason
+		case OutcomeDone:
+		}
+	}
+	return RoleHidden, ""
+}
+
+// Printable replaces NUL and invalid UTF-8, which a text column cannot hold,
+// with U+FFFD.
+func Printable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
