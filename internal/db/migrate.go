@@ -1,0 +1,130 @@
+package db
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/golang-migrate/migrate/v4"
+	"github.com/golang-migrate/migrate/v4/database"
+)
+
+// The lock's number spells "elowen".
+const lockMigrations = `SELECT pg_advisory_xact_lock(x'656c6f77656e'::bigint);
+	CREATE TABLE IF NOT EXISTS schema_migrations (
+		version    integer PRIMARY KEY,
+		name       text NOT NULL,
+		checksum   text NOT NULL,
+		applied_at timestamptz NOT NULL DEFAULT now()
+	)`
+
+// Migrate applies the files 0001_name.sql, 0002_name.sql, ... at the top of
+// fsys that the database lacks. Each commits with its checksum or not at all,
+// so a file must not hold transaction control. It refuses a gap in the numbers,
+// a changed file and a database from a newer release. With nothing pending it
+// costs one query.
+func (d *DB) Migrate(ctx context.Context, fsys fs.FS) error {
+	files, err := readMigrations(fsys)
+	if err != nil {
+		return err
+	}
+	applied, err := d.appliedMigrations(ctx, files)
+	if err != nil && Code(err) != "42P01" { // a new database has no table yet
+		return err
+	}
+	if applied == len(files) {
+		return nil
+	}
+	driver := &migrationDriver{ctx: ctx, db: d, files: files, version: applied}
+	migrator, err := migrate.NewWithInstance("elowen", files, "elowen", driver)
+	if err != nil {
+		return fmt.Errorf("prepare migrations: %w", err)
+	}
+	// Step by step, because reading ahead leaves goroutines behind on a failure.
+	for _, file := range files[applied:] {
+		if err := migrator.Steps(1); err != nil {
+			return fmt.Errorf("apply migration %s: %w", file.name, err)
+		}
+	}
+	return nil
+}
+
+// appliedMigrations checks what the database has against files, and counts it.
+func (d *DB) appliedMigrations(ctx context.Context, files migrationFiles) (int, error) {
+	var versions []int
+	var checksums []string
+	err := d.QueryRow(ctx, `SELECT array_agg(version ORDER BY version), array_agg(checksum ORDER BY version)
+		FROM schema_migrations`).Scan(&versions, &checksums)
+	if err != nil {
+		return 0, fmt.Errorf("read the applied migrations: %w", err)
+	}
+	if n := len(versions); n > 0 && versions[n-1] > len(files) {
+		return 0, fmt.Errorf("the database is at schema version %d, but this build knows only up to %d: "+
+			"upgrade Elowen, or restore a backup made before the newer release ran", versions[n-1], len(files))
+	}
+	for i, version := range versions {
+		if version != i+1 {
+			return 0, fmt.Errorf("the database has no record of migration %d but has later ones: restore it from a backup", i+1)
+		}
+		if checksums[i] != files[i].checksum {
+			return 0, fmt.Errorf("migration %s has changed since it was applied: "+
+				"run a build with the original file, and put the change in a new migration", files[i].name)
+		}
+	}
+	return len(versions), nil
+}
+
+// migrationDriver runs a version and records it in one transaction, under a
+// lock that ends with that transaction. The stock driver's session lock leaks
+// behind a pooler, and its dirty flag outlives a crash.
+type migrationDriver struct {
+	ctx     context.Context
+	db      *DB
+	files   migrationFiles
+	version int
+}
+
+var _ database.Driver = (*migrationDriver)(nil)
+
+func (m *migrationDriver) Run(body io.Reader) error {
+	sql, err := io.ReadAll(body)
+	if err != nil {
+		return err
+	}
+	file := m.files[m.version-1]
+	return m.db.transact(m.ctx, migrating, func(ctx context.Context) error {
+		if _, err := m.db.Exec(ctx, lockMigrations); err != nil {
+			return err
+		}
+		// Another process may have got here first.
+		if applied, err := m.db.appliedMigrations(ctx, m.files); err != nil || applied >= m.version {
+			return err
+		}
+		if _, err := m.db.Exec(ctx, string(sql)); err != nil {
+			return err
+		}
+		_, err := m.db.Exec(ctx, `INSERT INTO schema_migrations (version, name, checksum) VALUES ($1, $2, $3)`,
+			m.version, file.name, file.checksum)
+		return err
+	})
+}
+
+// SetVersion only notes which version comes next. Run is what records it.
+func (m *migrationDriver) SetVersion(version int, _ bool) error {
+	m.version = version
+	return nil
+}
+
+func (m *migrationDriver) Version() (version int, dirty bool, err error) {
+	if m.version == 0 {
+		return database.NilVersion, false, nil
+	}
+	return m.version, false, nil
+}
+
+func (m *migrationDriver) Open(string) (database.Driver, error) { return m, nil }
+func (*migrationDriver) Close() error                           { return nil }
+func (*migrationDriver) Lock() error                            { return nil }
+func (*migrationDriver) Unlock() error                          { return nil }
+func (*migrationDriver) Drop() error                            { return errForwardOnly }

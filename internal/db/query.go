@@ -1,0 +1,144 @@
+package db
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// Exec runs a statement. In a [DB.Batch] it only queues the statement, and the
+// tag is empty.
+func (d *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	var tag pgconn.CommandTag
+	s := d.scope(ctx)
+	if s != nil && s.queueing && !s.ended.Load() {
+		s.queue.Queue(sql, args...)
+		return tag, nil
+	}
+	err := d.run(ctx, s, sql, func(conn *pgx.Conn) (err error) {
+		tag, err = conn.Exec(ctx, sql, args...)
+		return err
+	})
+	return tag, err
+}
+
+// QueryRow returns a row whose Scan runs the query.
+func (d *DB) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
+	return scanFunc(func(dest ...any) error {
+		return d.run(ctx, d.scope(ctx), sql, func(conn *pgx.Conn) error {
+			return conn.QueryRow(ctx, sql, args...).Scan(dest...)
+		})
+	})
+}
+
+type scanFunc func(dest ...any) error
+
+func (f scanFunc) Scan(dest ...any) error { return f(dest...) }
+
+// Query runs a query. Its rows hold a connection until they end or are closed.
+func (d *DB) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
+	x, err := d.begin(ctx, d.scope(ctx), sql)
+	if err != nil {
+		return nil, err
+	}
+	inner, err := x.conn.Conn().Query(ctx, sql, args...)
+	if err != nil {
+		inner.Close()
+		defer x.release()
+		return nil, x.finish(ctx, err)
+	}
+	r := &rows{Rows: inner, ctx: ctx, exchange: x}
+	if x.scope != nil {
+		x.scope.rows = r
+	}
+	return r, nil
+}
+
+// exchange is one round trip, on the scope's connection or on one of its own.
+type exchange struct {
+	db    *DB
+	scope *scope
+	conn  *pgxpool.Conn
+	sql   string
+	start time.Time
+}
+
+func (d *DB) begin(ctx context.Context, s *scope, sql string) (x exchange, err error) {
+	x = exchange{db: d, scope: s, sql: sql}
+	switch {
+	case s == nil:
+		if x.conn, err = d.acquire(ctx); err != nil {
+			return x, err
+		}
+	case s.ended.Load():
+		return x, ErrTxDone
+	case s.queueing:
+		return x, ErrQueryInBatch
+	default:
+		x.conn = s.conn
+	}
+	x.start = d.arm(x.conn, s)
+	return x, nil
+}
+
+func (x *exchange) finish(ctx context.Context, err error) error {
+	if took := time.Since(x.start); took > slowQuery {
+		x.db.monitor.slow(x.sql, took)
+	}
+	if err == nil {
+		return nil
+	}
+	return x.db.classify(ctx, x.conn, x.scope, err)
+}
+
+func (x *exchange) release() {
+	if x.scope == nil {
+		x.conn.Release()
+	}
+}
+
+func (d *DB) run(ctx context.Context, s *scope, sql string, send func(*pgx.Conn) error) error {
+	x, err := d.begin(ctx, s, sql)
+	if err != nil {
+		return err
+	}
+	defer x.release()
+	return x.finish(ctx, send(x.conn.Conn()))
+}
+
+// rows ends its exchange with its last row.
+type rows struct {
+	pgx.Rows
+	ctx      context.Context
+	exchange exchange
+	closed   bool
+	err      error
+}
+
+func (r *rows) Next() bool {
+	if !r.closed && r.Rows.Next() {
+		return true
+	}
+	r.Close()
+	return false
+}
+
+func (r *rows) Close() {
+	if r.closed {
+		return
+	}
+	r.closed = true
+	defer r.exchange.release()
+	r.Rows.Close()
+	r.err = r.exchange.finish(r.ctx, r.Rows.Err())
+}
+
+func (r *rows) Err() error {
+	if !r.closed && r.Rows.Err() != nil {
+		r.Close()
+	}
+	return r.err
+}
