@@ -1,0 +1,75 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/elowend/elowen/internal/provider"
+)
+
+// Service is a provider that needs no more than its name and a key.
+type Service struct {
+	Name    string
+	API     provider.API
+	BaseURL string
+	// KeyEnv is the environment variable that usually holds its key.
+	KeyEnv string
+	// DefaultModel is a model id, and empty where no choice suits everyone.
+	DefaultModel string
+	// Keyless services run on the operator's own machine and need no key.
+	Keyless bool
+}
+
+// Adoptable returns the services whose keys are adopted from the environment,
+// in order of preference.
+func Adoptable() []Service {
+	return []Service{
+		{Name: "anthropic", API: provider.Anthropic, BaseURL: DefaultURL(provider.Anthropic), KeyEnv: "ANTHROPIC_API_KEY", DefaultModel: "claude-sonnet-5-5"},
+		{Name: "openai", API: provider.OpenAIResponses, BaseURL: DefaultURL(provider.OpenAIResponses), KeyEnv: "OPENAI_API_KEY", DefaultModel: "gpt-6.1-sol"},
+		{Name: "google", API: provider.Google, BaseURL: DefaultURL(provider.Google), KeyEnv: "GEMINI_API_KEY", DefaultModel: "gemini-3.8-flash"},
+		{Name: "openrouter", API: provider.OpenAIChat, BaseURL: "https://openrouter.ai/api/v1", KeyEnv: "OPENROUTER_API_KEY", DefaultModel: "anthropic/claude-sonnet-5.5"},
+	}
+}
+
+// Services returns every known service.
+func Services() []Service {
+	const chat = provider.OpenAIChat
+	return append(Adoptable(),
+		Service{Name: "deepseek", API: chat, BaseURL: "https://api.deepseek.com/v1", KeyEnv: "DEEPSEEK_API_KEY", DefaultModel: "deepseek-v4-pro"},
+		Service{Name: "xai", API: chat, BaseURL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY", DefaultModel: "grok-4.5"},
+		Service{Name: "groq", API: chat, BaseURL: "https://api.groq.com/openai/v1", KeyEnv: "GROQ_API_KEY"},
+		Service{Name: "cerebras", API: chat, BaseURL: "https://api.cerebras.ai/v1", KeyEnv: "CEREBRAS_API_KEY"},
+		Service{Name: "moonshot", API: chat, BaseURL: "https://api.moonshot.ai/v1", KeyEnv: "MOONSHOT_API_KEY"},
+		Service{Name: "vercel", API: chat, BaseURL: "https://ai-gateway.vercel.sh/v1", KeyEnv: "AI_GATEWAY_API_KEY"},
+		Service{Name: "ollama", API: chat, BaseURL: "http://localhost:11434/v1", Keyless: true},
+		Service{Name: "lmstudio", API: chat, BaseURL: "http://localhost:1234/v1", Keyless: true},
+		Service{Name: "llamacpp", API: chat, BaseURL: "http://localhost:8080/v1", Keyless: true},
+		Service{Name: "vllm", API: chat, BaseURL: "http://localhost:8000/v1", Keyless: true},
+	)
+}
+
+// Known finds a service by name, in any letter case. "gemini" means "google".
+func Known(name string) (Service, bool) {
+	if name = strings.ToLower(strings.TrimSpace(name)); name == "gemini" {
+		name = "google"
+	}
+	for _, service := range Services() {
+		if service.Name == name {
+			return service, true
+		}
+	}
+	return Service{}, false
+}
+
+// DefaultURL is the base URL of the vendor that defined a wire format. It is
+// empty for an unknown format.
+func DefaultURL(api provider.API) string {
+	switch api {
+	case provider.Anthropic:
+		return "https://api.anthropic.com"
+	case provider.OpenAIChat, provider.OpenAIResponses:
+		return "https://api.openai.com/v1"
+	case provider.Google:
+		return "https://generativelanguage.googleapis.com"
+	}
+	return ""
+}
