@@ -42,10 +42,10 @@ func (d *Draft) Add(of journal.BlockType) *Part {
 	return part
 }
 
-// AddFirst starts a part before the others.
-func (d *Draft) AddFirst(of journal.BlockType) *Part {
+// AddAfter starts a part right after another, or first if that is nil.
+func (d *Draft) AddAfter(previous *Part, of journal.BlockType) *Part {
 	part := &Part{Type: of}
-	d.parts = slices.Insert(d.parts, 0, part)
+	d.parts = slices.Insert(d.parts, slices.Index(d.parts, previous)+1, part)
 	return part
 }
 

@@ -1,7 +1,10 @@
 package provider
 
 import (
+	"encoding/json"
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/elowend/elowen/internal/journal"
 )
@@ -54,4 +57,32 @@ func (p Prompt) ThinkingBudget() int {
 		return 16384
 	}
 	return 24576 // the most that Gemini 2.5 Flash takes
+}
+
+// ReportedCost is the part of a usage object in which a service names its charge.
+type ReportedCost struct {
+	// Dollars is a number from gateways; other services put an object there.
+	Dollars json.RawMessage `json:"cost"`
+	// Ticks is xAI's, in ten-billionths of a dollar.
+	Ticks *int64 `json:"cost_in_usd_ticks"`
+	// With OwnKey, OpenRouter's cost is only its fee on top of the vendor's.
+	OwnKey  bool `json:"is_byok"`
+	Details struct {
+		Upstream float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+}
+
+// MicroDollars is the charge, or nil when none was reported.
+func (c ReportedCost) MicroDollars() *int64 {
+	if c.Ticks != nil {
+		return new(MicroDollars(float64(*c.Ticks) / 1e10))
+	}
+	dollars, err := strconv.ParseFloat(strings.Trim(string(c.Dollars), `"`), 64)
+	if err != nil || dollars < 0 || math.IsNaN(dollars) || math.IsInf(dollars, 0) {
+		return nil
+	}
+	if c.OwnKey {
+		dollars += c.Details.Upstream
+	}
+	return new(MicroDollars(dollars))
 }

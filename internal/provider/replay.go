@@ -131,3 +131,13 @@ func (r ToolResult) ImageCaption() string {
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
 func withoutBlanks(texts []string) []string { return slices.DeleteFunc(slices.Clone(texts), isBlank) }
+
+// ReadState decodes a block's state. The result is zero when there is none, or
+// when it has another format's shape.
+func ReadState[T any](block journal.Block) T {
+	var state, zero T
+	if block.State == nil || json.Unmarshal(block.State, &state) != nil {
+		return zero
+	}
+	return state
+}

@@ -1,0 +1,28 @@
+// Package formats finds a wire format by its name.
+package formats
+
+import (
+	"fmt"
+
+	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/provider/anthropic"
+	"github.com/elowend/elowen/internal/provider/google"
+	"github.com/elowend/elowen/internal/provider/openaichat"
+	"github.com/elowend/elowen/internal/provider/openairesponses"
+)
+
+// For returns the format that api names.
+func For(api provider.API) (provider.Format, error) {
+	switch api {
+	case provider.Anthropic:
+		return anthropic.Format{}, nil
+	case provider.OpenAIChat:
+		return openaichat.Format{}, nil
+	case provider.OpenAIResponses:
+		return openairesponses.Format{}, nil
+	case provider.Google:
+		return google.Format{}, nil
+	}
+	return nil, fmt.Errorf("unknown wire format %q: use %s, %s, %s or %s",
+		api, provider.Anthropic, provider.OpenAIChat, provider.OpenAIResponses, provider.Google)
+}
