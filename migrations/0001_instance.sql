@@ -16,6 +16,7 @@ CREATE TABLE settings (
 );
 INSERT INTO settings (revision, document) VALUES (1, '{}');
 
+-- Keys and custom headers are in the secrets table.
 CREATE TABLE providers (
     name           text COLLATE "C" PRIMARY KEY,
     api            text NOT NULL,
@@ -23,7 +24,6 @@ CREATE TABLE providers (
     ca_cert        text NOT NULL,
     idle_seconds   integer NOT NULL,
     models         text NOT NULL,
-    sealed_headers bytea,
     created_at     timestamptz NOT NULL DEFAULT now()
 );
 
@@ -31,7 +31,6 @@ CREATE TABLE provider_accounts (
     id         text COLLATE "C" PRIMARY KEY,
     provider   text COLLATE "C" NOT NULL REFERENCES providers ON DELETE CASCADE,
     label      text NOT NULL,
-    sealed_key bytea,
     paused     boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );

@@ -21,6 +21,17 @@ CREATE TABLE tokens (
 );
 CREATE INDEX tokens_account ON tokens (account_id);
 
+CREATE TABLE secrets (
+    scope      text COLLATE "C" NOT NULL,
+    -- Null for the instance's own.
+    account_id bigint REFERENCES accounts ON DELETE CASCADE,
+    name       text COLLATE "C" NOT NULL,
+    -- Names the vault key, so that a wrong key is told from a damaged secret.
+    key_id     text NOT NULL,
+    sealed     bytea NOT NULL,
+    UNIQUE NULLS NOT DISTINCT (scope, name, account_id)
+);
+
 CREATE TABLE projects (
     id         text COLLATE "C" PRIMARY KEY,
     name       text NOT NULL,

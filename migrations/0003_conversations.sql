@@ -17,6 +17,7 @@ CREATE TABLE conversations (
     accept_edits      boolean NOT NULL,
     -- 'working' means that the loop has something to do. The sweep reads nothing else.
     status            text NOT NULL DEFAULT 'idle' CHECK (status IN ('idle', 'working', 'waiting', 'failed')),
+    failure           text NOT NULL DEFAULT '',
     leaf              bigint NOT NULL DEFAULT 0,
     last_seq          bigint NOT NULL DEFAULT 0,
     epoch             bigint NOT NULL DEFAULT 0,

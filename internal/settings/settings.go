@@ -1,0 +1,177 @@
+// Package settings holds the instance's settings. Readers get the latest
+// committed revision from memory, and never an older one after it.
+package settings
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/elowend/elowen/internal/fault"
+	stored "github.com/elowend/elowen/internal/store/settings"
+)
+
+// Snapshot is one revision of the settings. Readers must not change it.
+type Snapshot struct {
+	Values
+	Revision int64
+	// Problem is set when the stored document cannot be read. Values are then
+	// the defaults, and writes are refused until a reset.
+	Problem error
+
+	// document keeps the keys that this build does not know.
+	document Patch
+}
+
+// Patch sets top-level settings by name. A null restores the default.
+type Patch map[string]json.RawMessage
+
+// Service reads and changes the settings.
+type Service struct {
+	store   *stored.Store
+	logger  *slog.Logger
+	changed func(before, after *Snapshot)
+
+	writing sync.Mutex
+	current atomic.Pointer[Snapshot]
+}
+
+// Open loads the settings. It calls changed after each later revision.
+func Open(ctx context.Context, store *stored.Store, logger *slog.Logger, changed func(before, after *Snapshot)) (*Service, error) {
+	s := &Service{store: store, logger: logger, changed: changed}
+	if _, err := s.reload(ctx); err != nil {
+		return nil, fmt.Errorf("read the settings: %w", err)
+	}
+	for name := range s.Current().document {
+		if decodeStrictly(Patch{name: json.RawMessage("null")}) != nil {
+			logger.Warn("this version does not know a stored setting, and keeps it", "setting", name)
+		}
+	}
+	return s, nil
+}
+
+// Current returns the latest revision.
+func (s *Service) Current() *Snapshot { return s.current.Load() }
+
+// Update applies a patch to the given revision, or for 0 to the latest.
+func (s *Service) Update(ctx context.Context, revision int64, patch Patch) (*Snapshot, error) {
+	if err := decodeStrictly(patch); err != nil {
+		return nil, invalid("%v", err)
+	}
+	return s.write(ctx, revision, func(before *Snapshot) (Patch, error) {
+		if before.Problem != nil {
+			return nil, before.Problem
+		}
+		return patched(before, patch)
+	})
+}
+
+// Reset replaces the stored document, readable or not, with the defaults.
+func (s *Service) Reset(ctx context.Context, revision int64) (*Snapshot, error) {
+	return s.write(ctx, revision, func(before *Snapshot) (Patch, error) {
+		policy := Defaults().Retry
+		policy.Revision = before.Revision + 1
+		retry, err := json.Marshal(policy)
+		return Patch{"retry": retry}, err
+	})
+}
+
+func (s *Service) write(ctx context.Context, revision int64, next func(before *Snapshot) (Patch, error)) (*Snapshot, error) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	// An earlier write may have committed without its acknowledgement.
+	before, err := s.reload(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if revision != 0 && revision != before.Revision {
+		return nil, stored.ErrStale
+	}
+	document, err := next(before)
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(document)
+	if err != nil {
+		return nil, err
+	}
+	// A caller who leaves must not part the commit from its publication.
+	if err := s.store.Replace(context.WithoutCancel(ctx), string(text), before.Revision); err != nil {
+		return nil, err
+	}
+	return s.publish(string(text), before.Revision+1), nil
+}
+
+func (s *Service) reload(ctx context.Context) (*Snapshot, error) {
+	text, revision, err := s.store.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if current := s.Current(); current != nil && current.Revision >= revision {
+		return current, nil
+	}
+	return s.publish(text, revision), nil
+}
+
+func (s *Service) publish(text string, revision int64) *Snapshot {
+	after := &Snapshot{Revision: revision}
+	err := json.Unmarshal([]byte(text), &after.document)
+	if err == nil {
+		after.Values, err = decode(after.document)
+	}
+	if err != nil {
+		after.Values, after.document = Defaults(), nil
+		after.Problem = fault.New(fault.Conflict, "settings_unreadable", "the stored settings cannot be read (%v): reset them to go on", err)
+		s.logger.Error("running on default settings", "error", after.Problem)
+	}
+	if before := s.current.Swap(after); before != nil {
+		s.changed(before, after)
+	}
+	return after
+}
+
+func patched(before *Snapshot, patch Patch) (Patch, error) {
+	document := Patch{}
+	maps.Copy(document, before.document)
+	maps.Copy(document, patch)
+	maps.DeleteFunc(document, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+	values, err := decode(document)
+	if err == nil && patch["timezone"] != nil {
+		err = values.validateTimezone()
+	}
+	if err != nil || patch["retry"] == nil {
+		return document, err
+	}
+	if values.Retry.Revision = before.Retry.Revision; values.Retry != before.Retry {
+		values.Retry.Revision = before.Revision + 1
+	}
+	document["retry"], err = json.Marshal(values.Retry)
+	return document, err
+}
+
+func decode(document Patch) (Values, error) {
+	values := Defaults()
+	text, err := json.Marshal(document)
+	if err == nil {
+		err = json.Unmarshal(text, &values)
+	}
+	if err != nil {
+		return values, err
+	}
+	return values, values.validate()
+}
+
+func decodeStrictly(patch Patch) error {
+	text, err := json.Marshal(patch)
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(new(Values))
+}

@@ -1,0 +1,71 @@
+package settings
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/elowend/elowen/internal/fault"
+)
+
+// Values are the instance's settings.
+type Values struct {
+	Timezone       string      `json:"timezone" doc:"An IANA zone. Empty is the server's."`
+	DefaultModel   string      `json:"defaultModel" doc:"Empty is the first model of the oldest provider."`
+	FallbackModels []string    `json:"fallbackModels" doc:"Tried in order when a model keeps failing."`
+	MaxSteps       int         `json:"maxSteps" doc:"The most model replies in one turn."`
+	InlineLimit    int         `json:"inlineLimit" doc:"Bytes above which a tool result is stored as a file."`
+	Retry          RetryPolicy `json:"retry"`
+}
+
+// RetryPolicy says how long one provider account is tried before the next.
+type RetryPolicy struct {
+	// Revision is the settings revision at which the policy last changed.
+	Revision    int64 `json:"revision"`
+	MaxAttempts int   `json:"maxAttempts"`
+	BaseDelayMs int   `json:"baseDelayMs" doc:"The first wait. It doubles each time."`
+	MaxDelayMs  int   `json:"maxDelayMs"`
+	BudgetMs    int   `json:"budgetMs" doc:"The most time spent waiting, in all."`
+}
+
+// Defaults returns the built-in settings.
+func Defaults() Values {
+	return Values{
+		FallbackModels: []string{},
+		MaxSteps:       200,
+		InlineLimit:    60_000,
+		Retry:          RetryPolicy{Revision: 1, MaxAttempts: 6, BaseDelayMs: 500, MaxDelayMs: 30_000, BudgetMs: 120_000},
+	}
+}
+
+func (v Values) validate() error {
+	const hour = int(time.Hour / time.Millisecond)
+	return cmp.Or(
+		within("maxSteps", v.MaxSteps, 1, 100_000),
+		within("inlineLimit", v.InlineLimit, 4_000, 8_000_000),
+		within("retry.maxAttempts", v.Retry.MaxAttempts, 1, 100),
+		within("retry.baseDelayMs", v.Retry.BaseDelayMs, 0, hour),
+		within("retry.maxDelayMs", v.Retry.MaxDelayMs, 0, hour),
+		within("retry.budgetMs", v.Retry.BudgetMs, 0, 24*hour),
+	)
+}
+
+// validateTimezone is checked on writing alone: a zone that this machine lacks
+// must not make all stored settings unreadable.
+func (v Values) validateTimezone() error {
+	if _, err := time.LoadLocation(strings.TrimSpace(v.Timezone)); err != nil {
+		return invalid("timezone %q is not an IANA zone such as Europe/Prague", v.Timezone)
+	}
+	return nil
+}
+
+func within(name string, value, low, high int) error {
+	if value < low || value > high {
+		return invalid("%s must be from %d to %d, not %d", name, low, high, value)
+	}
+	return nil
+}
+
+func invalid(format string, args ...any) error {
+	return fault.New(fault.Invalid, "invalid_setting", format, args...)
+}

@@ -1,0 +1,157 @@
+// Package conversations stores conversations, and fences their owners' writes.
+package conversations
+
+import (
+	"context"
+	"time"
+
+	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/store/conversations/internal/query"
+)
+
+// ErrNotFound means that a conversation is absent, or another account's.
+var ErrNotFound = fault.New(fault.NotFound, "conversation_not_found", "there is no such conversation")
+
+// Status says what a conversation is doing.
+type Status string
+
+// The statuses of a conversation.
+const (
+	Idle    Status = "idle"
+	Working Status = "working"
+	Waiting Status = "waiting"
+	Failed  Status = "failed"
+)
+
+// Options are what a conversation is created with.
+type Options struct {
+	AccountID int64
+	ProjectID string
+	Title     string
+	WorkDir   string
+	// SearchPath is the PATH of its commands, or empty for the daemon's.
+	SearchPath string
+	// Model is empty to follow the instance's default.
+	Model          string
+	ReasoningLevel string
+	Core           string
+	Yolo           bool
+	AcceptEdits    bool
+}
+
+// Conversation is the mutable head of a journal.
+type Conversation struct {
+	ID string
+	Options
+	Status Status
+	// Failure says why the latest turn failed.
+	Failure string
+	// Leaf ends the active branch. LastSeq is the newest entry of any branch.
+	Leaf      int64
+	LastSeq   int64
+	CreatedAt time.Time
+	ActiveAt  time.Time
+}
+
+// Change sets the fields that are not nil.
+type Change struct {
+	Title          *string
+	Model          *string
+	ReasoningLevel *string
+	SearchPath     *string
+	Yolo           *bool
+	AcceptEdits    *bool
+}
+
+// Page selects an account's conversations, most recently active first.
+type Page struct {
+	AccountID int64
+	// WorkDir, when set, keeps only the conversations in that directory.
+	WorkDir string
+	// BeforeAt and BeforeID are those of the previous page's last item.
+	BeforeAt time.Time
+	BeforeID string
+	Limit    int
+}
+
+// Store is the repository.
+type Store struct {
+	db *db.DB
+	q  *query.Queries
+}
+
+// New returns the repository of a database.
+func New(database *db.DB) *Store { return &Store{database, query.New(database)} }
+
+// Create adds an empty conversation.
+func (s *Store) Create(ctx context.Context, o Options) (Conversation, error) {
+	return one(s.q.Create(ctx, query.CreateParams{
+		ID: ids.New(), AccountID: o.AccountID, ProjectID: o.ProjectID, Title: o.Title, WorkDir: o.WorkDir,
+		SearchPath: o.SearchPath, Model: o.Model, ReasoningLevel: o.ReasoningLevel, Core: o.Core,
+		Yolo: o.Yolo, AcceptEdits: o.AcceptEdits,
+	}))
+}
+
+// Get returns a conversation.
+func (s *Store) Get(ctx context.Context, id string) (Conversation, error) {
+	return one(s.q.Get(ctx, id))
+}
+
+// List returns one page.
+func (s *Store) List(ctx context.Context, page Page) ([]Conversation, error) {
+	if page.BeforeAt.IsZero() {
+		page.BeforeAt = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+	rows, err := s.q.List(ctx, query.ListParams{
+		AccountID: page.AccountID, WorkDir: page.WorkDir, BeforeAt: page.BeforeAt, BeforeID: page.BeforeID,
+		MaxRows: int32(page.Limit),
+	})
+	list := make([]Conversation, len(rows))
+	for i, row := range rows {
+		list[i] = fromRow(row)
+	}
+	return list, err
+}
+
+// Update applies a change and returns the result.
+func (s *Store) Update(ctx context.Context, id string, c Change) (Conversation, error) {
+	return one(s.q.Update(ctx, query.UpdateParams{
+		ID: id, Title: c.Title, Model: c.Model, ReasoningLevel: c.ReasoningLevel, SearchPath: c.SearchPath,
+		Yolo: c.Yolo, AcceptEdits: c.AcceptEdits,
+	}))
+}
+
+// Delete removes a conversation with its journal, inbox, waits and request log.
+func (s *Store) Delete(ctx context.Context, id string) error {
+	deleted, err := s.q.Delete(ctx, id)
+	if err == nil && deleted == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
+// Working returns the ids of the conversations that have something to do.
+func (s *Store) Working(ctx context.Context) ([]string, error) { return s.q.Working(ctx) }
+
+// Wake locks a conversation for the transaction, and has it work if it waited.
+func (s *Store) Wake(ctx context.Context, id string) error { return s.q.Wake(ctx, id) }
+
+func one(row query.Conversation, err error) (Conversation, error) {
+	if db.IsNoRows(err) {
+		return Conversation{}, ErrNotFound
+	}
+	return fromRow(row), err
+}
+
+func fromRow(r query.Conversation) Conversation {
+	return Conversation{
+		ID: r.ID, Status: Status(r.Status), Failure: r.Failure,
+		Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt,
+		Options: Options{
+			AccountID: r.AccountID, ProjectID: r.ProjectID, Title: r.Title, WorkDir: r.WorkDir, SearchPath: r.SearchPath,
+			Model: r.Model, ReasoningLevel: r.ReasoningLevel, Core: r.Core, Yolo: r.Yolo, AcceptEdits: r.AcceptEdits,
+		},
+	}
+}

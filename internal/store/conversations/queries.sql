@@ -1,0 +1,65 @@
+-- name: Create :one
+INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits)
+VALUES (@id, @account_id, @project_id, @title, @work_dir, @search_path, @model, @reasoning_level, @core, @yolo, @accept_edits)
+RETURNING *;
+
+-- name: Get :one
+SELECT * FROM conversations WHERE id = @id;
+
+-- name: List :many
+SELECT * FROM conversations
+WHERE account_id = @account_id
+  AND (active_at, id) < (@before_at::timestamptz, @before_id::text)
+  AND (@work_dir::text = '' OR work_dir = @work_dir)
+ORDER BY active_at DESC, id DESC LIMIT @max_rows;
+
+-- name: Update :one
+UPDATE conversations
+SET title = coalesce(sqlc.narg(title), title),
+    model = coalesce(sqlc.narg(model), model),
+    reasoning_level = coalesce(sqlc.narg(reasoning_level), reasoning_level),
+    search_path = coalesce(sqlc.narg(search_path), search_path),
+    yolo = coalesce(sqlc.narg(yolo), yolo),
+    accept_edits = coalesce(sqlc.narg(accept_edits), accept_edits)
+WHERE id = @id RETURNING *;
+
+-- name: Delete :execrows
+DELETE FROM conversations WHERE id = @id;
+
+-- name: Working :many
+SELECT id FROM conversations WHERE status = 'working' ORDER BY id;
+
+-- name: Wake :exec
+UPDATE conversations SET status = CASE WHEN status = 'waiting' THEN 'working' ELSE status END WHERE id = @id;
+
+-- name: Claim :one
+UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
+FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = @id FOR NO KEY UPDATE) before, accounts a, projects p
+WHERE c.id = before.id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
+  AND EXISTS (SELECT FROM daemon_lease WHERE holder = @holder AND expires_at > now())
+RETURNING sqlc.embed(c), before.owned AS crashed, a.username, a.admin, a.instructions, a.tools,
+    p.name AS project_name, p.kind AS project_kind, p.path AS project_path;
+
+-- name: DisownAll :exec
+UPDATE conversations SET epoch = epoch + 1 WHERE status = 'working' AND owned;
+
+-- name: Fence :exec
+SELECT fence(@id::text, @epoch::bigint, @write::bigint, @leaf::bigint, @appended::bigint, @attempts::integer);
+
+-- name: Release :exec
+-- What arrived since the owner last looked keeps the conversation working.
+UPDATE conversations c
+SET owned = false,
+    failure = @failure,
+    status = CASE
+        WHEN @status::text = 'waiting' THEN CASE
+            WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
+              OR NOT EXISTS (SELECT FROM waits w WHERE w.conversation_id = c.id AND w.state = 'open')
+            THEN 'working' ELSE 'waiting' END
+        WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
+        ELSE @status::text
+    END
+WHERE c.id = @id;
+
+-- name: Abandon :exec
+UPDATE conversations SET owned = false, status = 'failed', failure = @failure WHERE id = @id;

@@ -1,0 +1,82 @@
+// Package entries stores journal entries and their search text.
+package entries
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/entries/internal/query"
+)
+
+// Range selects entries of the active branch, oldest first.
+type Range struct {
+	// After skips the entries up to this Seq.
+	After int64
+	// Limit is zero for all.
+	Limit int
+	// MessagesOnly skips the entries that people do not see.
+	MessagesOnly bool
+}
+
+// Store is the repository.
+type Store struct{ q *query.Queries }
+
+// New returns the repository of a database.
+func New(database *db.DB) *Store { return &Store{query.New(database)} }
+
+// Append writes an entry and its search text, inside a fenced commit.
+func (s *Store) Append(ctx context.Context, conversationID string, entry journal.Entry) error {
+	role, text := journal.Display(entry.Payload)
+	err := s.q.Insert(ctx, query.InsertParams{
+		ConversationID: conversationID, Seq: entry.Seq, Parent: entry.Parent, CreatedAt: entry.At,
+		Version: journal.Version, Kind: string(entry.Payload.Kind()), Role: string(role), Payload: string(entry.JSON),
+	})
+	if err != nil || text == "" || (role != journal.RoleUser && role != journal.RoleAssistant) {
+		return err
+	}
+	return s.q.InsertSearchText(ctx, query.InsertSearchTextParams{
+		ConversationID: conversationID, Seq: entry.Seq, CreatedAt: entry.At, Body: text,
+	})
+}
+
+// Branch reads a range of the active branch.
+func (s *Store) Branch(ctx context.Context, conversationID string, r Range) ([]journal.Entry, error) {
+	if r.Limit == 0 {
+		r.Limit = math.MaxInt32
+	}
+	rows, err := s.q.Branch(ctx, query.BranchParams{
+		ConversationID: conversationID, After: r.After, MessagesOnly: r.MessagesOnly, MaxRows: int32(r.Limit),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return decode(rows)
+}
+
+// LatestMessages returns the last messages of the active branch, oldest first.
+func (s *Store) LatestMessages(ctx context.Context, conversationID string, limit int) ([]journal.Entry, error) {
+	rows, err := s.q.LatestMessages(ctx, query.LatestMessagesParams{ConversationID: conversationID, MaxRows: int32(limit)})
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(rows)
+	return decode(rows)
+}
+
+func decode[Row query.BranchRow | query.LatestMessagesRow](rows []Row) ([]journal.Entry, error) {
+	list := make([]journal.Entry, len(rows))
+	for i := range rows {
+		row := query.BranchRow(rows[i])
+		stored := []byte(row.Payload)
+		payload, err := journal.Decode(journal.Kind(row.Kind), int(row.Version), stored)
+		if err != nil {
+			return nil, fmt.Errorf("entry %d: %w", row.Seq, err)
+		}
+		list[i] = journal.Entry{Seq: row.Seq, Parent: row.Parent, At: row.CreatedAt, Payload: payload, JSON: stored}
+	}
+	return list, nil
+}

@@ -1,0 +1,16 @@
+-- name: Insert :exec
+INSERT INTO entries (conversation_id, seq, parent, created_at, version, kind, role, payload)
+VALUES (@conversation_id, @seq, @parent, @created_at, @version, @kind, nullif(@role::text, ''), (@payload::text)::json);
+
+-- name: InsertSearchText :exec
+INSERT INTO search_texts (conversation_id, seq, created_at, body) VALUES (@conversation_id, @seq, @created_at, @body);
+
+-- name: Branch :many
+SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
+WHERE conversation_id = @conversation_id AND seq > @after AND active AND (role IS NOT NULL OR NOT @messages_only::boolean)
+ORDER BY seq LIMIT @max_rows;
+
+-- name: LatestMessages :many
+SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
+WHERE conversation_id = @conversation_id AND active AND role IS NOT NULL
+ORDER BY seq DESC LIMIT @max_rows;

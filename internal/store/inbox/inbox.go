@@ -1,0 +1,106 @@
+// Package inbox stores what has been accepted for a conversation and has not
+// yet entered its journal. A key is accepted once, and acknowledged in the
+// transaction that journals its row: that is all of exactly-once delivery.
+package inbox
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/inbox/internal/query"
+)
+
+// MaxQueued bounds what people can queue for one conversation. Stops and the
+// runtime's own reports are always accepted.
+const MaxQueued = 256
+
+// ErrFull refuses a message beyond [MaxQueued].
+var ErrFull = fault.New(fault.Limited, "inbox_full",
+	"the conversation already has %d queued inputs, which is the limit: wait for it, or stop it", MaxQueued)
+
+const (
+	kindInput = "input"
+	kindStop  = "stop"
+
+	// The SQLSTATEs that the inbox_accept function raises.
+	codeNoConversation = "EL004"
+	codeFull           = "EL005"
+)
+
+// Row is one pending item.
+type Row struct {
+	Key string
+	// Input is nil for a request to stop.
+	Input *journal.Input
+}
+
+// Store is the repository.
+type Store struct{ q *query.Queries }
+
+// New returns the repository of a database.
+func New(database *db.DB) *Store { return &Store{query.New(database)} }
+
+// Accept queues an input, and returns the [journal.Input.ID] under which its key
+// was first accepted. A conversation without a title takes the given one.
+func (s *Store) Accept(ctx context.Context, conversationID, key string, input *journal.Input, title string) (string, error) {
+	payload, _, err := journal.Encode(input)
+	if err != nil {
+		return "", err
+	}
+	params := query.AcceptParams{
+		ConversationID: conversationID, Key: key, ID: input.ID, Kind: kindInput, Payload: string(payload), Title: title,
+	}
+	if input.Source == journal.SourceUser {
+		params.MaxRows = MaxQueued
+	}
+	return s.accept(ctx, params)
+}
+
+// AcceptStop queues a request to stop the turn, and all input queued before.
+func (s *Store) AcceptStop(ctx context.Context, conversationID string) error {
+	id := ids.New()
+	_, err := s.accept(ctx, query.AcceptParams{ConversationID: conversationID, Key: "stop:" + id, ID: id, Kind: kindStop, Payload: "{}"})
+	return err
+}
+
+func (s *Store) accept(ctx context.Context, params query.AcceptParams) (string, error) {
+	id, err := s.q.Accept(ctx, params)
+	switch db.Code(err) {
+	case codeNoConversation:
+		return "", conversations.ErrNotFound
+	case codeFull:
+		return "", ErrFull
+	}
+	return id, err
+}
+
+// Pending returns the unacknowledged rows in the order of their acceptance.
+func (s *Store) Pending(ctx context.Context, conversationID string) ([]Row, error) {
+	rows, err := s.q.Pending(ctx, conversationID)
+	if err != nil {
+		return nil, err
+	}
+	list := make([]Row, len(rows))
+	for i, row := range rows {
+		list[i].Key = row.Key
+		if row.Kind == kindStop {
+			continue
+		}
+		payload, err := journal.Decode(journal.KindInput, journal.Version, []byte(row.Payload))
+		if err != nil {
+			return nil, fmt.Errorf("inbox row %q: %w", row.Key, err)
+		}
+		list[i].Input, _ = payload.(*journal.Input)
+	}
+	return list, nil
+}
+
+// Acknowledge retires rows, inside the commit that journals them.
+func (s *Store) Acknowledge(ctx context.Context, conversationID string, keys []string) error {
+	return s.q.Acknowledge(ctx, query.AcknowledgeParams{ConversationID: conversationID, Keys: keys})
+}

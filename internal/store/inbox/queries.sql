@@ -1,0 +1,9 @@
+-- name: Accept :one
+SELECT inbox_accept(@conversation_id::text, @key::text, @id::text, @kind::text, (@payload::text)::json, @max_rows::integer, @title::text)::text;
+
+-- name: Pending :many
+SELECT key, kind, payload::text AS payload FROM inbox
+WHERE conversation_id = @conversation_id AND payload IS NOT NULL ORDER BY position;
+
+-- name: Acknowledge :exec
+UPDATE inbox SET payload = NULL WHERE conversation_id = @conversation_id AND key = ANY(@keys::text[]);

@@ -1,0 +1,18 @@
+-- name: Add :one
+INSERT INTO permission_rules (account_id, project_id, tool, command, action)
+VALUES (@account_id, nullif(@project_id::text, ''), @tool, @command, @action) RETURNING *;
+
+-- name: List :many
+SELECT * FROM permission_rules WHERE account_id = @account_id ORDER BY id;
+
+-- name: Delete :execrows
+DELETE FROM permission_rules WHERE id = @id AND account_id = @account_id;
+
+-- name: Authority :many
+SELECT a.tools, c.yolo, c.accept_edits, r.tool, r.command, r.action
+FROM conversations c
+JOIN accounts a ON a.id = c.account_id
+JOIN project_members m ON m.account_id = c.account_id AND m.project_id = c.project_id
+LEFT JOIN permission_rules r ON r.account_id = c.account_id AND (r.project_id IS NULL OR r.project_id = c.project_id)
+WHERE c.id = @conversation_id
+ORDER BY r.id;

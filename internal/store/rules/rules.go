@@ -1,0 +1,85 @@
+// Package rules stores permission rules, and reads a conversation's authority.
+package rules
+
+import (
+	"context"
+
+	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/store/rules/internal/query"
+)
+
+// ErrNotFound means that an account has no such rule.
+var ErrNotFound = fault.New(fault.NotFound, "rule_not_found", "there is no such permission rule")
+
+// Rule is one of an account's permission rules.
+type Rule struct {
+	ID int64
+	// ProjectID is empty for a rule that holds in every project.
+	ProjectID string
+	Tool      string
+	Command   string
+	Action    string
+}
+
+// Authority is what a conversation may do at one moment.
+type Authority struct {
+	Tools       []string
+	Rules       []Rule
+	Yolo        bool
+	AcceptEdits bool
+}
+
+// Store is the repository.
+type Store struct{ q *query.Queries }
+
+// New returns the repository of a database.
+func New(database *db.DB) *Store { return &Store{query.New(database)} }
+
+// Add appends a rule, which then wins over the earlier ones.
+func (s *Store) Add(ctx context.Context, accountID int64, rule Rule) (Rule, error) {
+	row, err := s.q.Add(ctx, query.AddParams{
+		AccountID: accountID, ProjectID: rule.ProjectID, Tool: rule.Tool, Command: rule.Command, Action: rule.Action,
+	})
+	rule.ID = row.ID
+	return rule, err
+}
+
+// List returns an account's rules in order.
+func (s *Store) List(ctx context.Context, accountID int64) ([]Rule, error) {
+	rows, err := s.q.List(ctx, accountID)
+	list := make([]Rule, len(rows))
+	for i, row := range rows {
+		list[i] = Rule{ID: row.ID, Tool: row.Tool, Command: row.Command, Action: row.Action}
+		if row.ProjectID != nil {
+			list[i].ProjectID = *row.ProjectID
+		}
+	}
+	return list, err
+}
+
+// Delete removes one of an account's rules.
+func (s *Store) Delete(ctx context.Context, accountID, id int64) error {
+	deleted, err := s.q.Delete(ctx, query.DeleteParams{ID: id, AccountID: accountID})
+	if err == nil && deleted == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
+// Authority reads a conversation's grants, switches and rules in one query.
+// It grants nothing when the conversation, its account or their membership of
+// its project is gone.
+func (s *Store) Authority(ctx context.Context, conversationID string) (Authority, error) {
+	rows, err := s.q.Authority(ctx, conversationID)
+	if err != nil || len(rows) == 0 {
+		return Authority{}, err
+	}
+	authority := Authority{Tools: rows[0].Tools, Yolo: rows[0].Yolo, AcceptEdits: rows[0].AcceptEdits}
+	for _, row := range rows {
+		if row.Tool != nil {
+			authority.Rules = append(authority.Rules, Rule{Tool: *row.Tool, Command: *row.Command, Action: *row.Action})
+		}
+	}
+	return authority, nil
+}

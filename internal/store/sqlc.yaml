@@ -1,0 +1,36 @@
+# One generated package for each repository, private to it. Run `make generate`.
+version: "2"
+overrides:
+  go:
+    overrides:
+      - {db_type: timestamptz, go_type: time.Time}
+      - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
+      - {db_type: date, go_type: time.Time}
+sql:
+  - &repository
+    engine: postgresql
+    schema: ../../migrations
+    queries: accounts/queries.sql
+    gen:
+      go: &options
+        out: accounts/internal/query
+        package: query
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        omit_unused_structs: true
+        omit_sqlc_version: true
+  - {<<: *repository, queries: attachments/queries.sql, gen: {go: {<<: *options, out: attachments/internal/query}}}
+  - {<<: *repository, queries: conversations/queries.sql, gen: {go: {<<: *options, out: conversations/internal/query}}}
+  - {<<: *repository, queries: entries/queries.sql, gen: {go: {<<: *options, out: entries/internal/query}}}
+  - {<<: *repository, queries: inbox/queries.sql, gen: {go: {<<: *options, out: inbox/internal/query}}}
+  - {<<: *repository, queries: lease/queries.sql, gen: {go: {<<: *options, out: lease/internal/query}}}
+  - {<<: *repository, queries: processes/queries.sql, gen: {go: {<<: *options, out: processes/internal/query}}}
+  - {<<: *repository, queries: projects/queries.sql, gen: {go: {<<: *options, out: projects/internal/query}}}
+  - {<<: *repository, queries: providers/queries.sql, gen: {go: {<<: *options, out: providers/internal/query}}}
+  - {<<: *repository, queries: requestlog/queries.sql, gen: {go: {<<: *options, out: requestlog/internal/query}}}
+  - {<<: *repository, queries: rules/queries.sql, gen: {go: {<<: *options, out: rules/internal/query}}}
+  - {<<: *repository, queries: secrets/queries.sql, gen: {go: {<<: *options, out: secrets/internal/query}}}
+  - {<<: *repository, queries: settings/queries.sql, gen: {go: {<<: *options, out: settings/internal/query}}}
+  - {<<: *repository, queries: tokens/queries.sql, gen: {go: {<<: *options, out: tokens/internal/query}}}
+  - {<<: *repository, queries: usage/queries.sql, gen: {go: {<<: *options, out: usage/internal/query}}}
+  - {<<: *repository, queries: waits/queries.sql, gen: {go: {<<: *options, out: waits/internal/query}}}

@@ -1,0 +1,68 @@
+// Package store gathers the repositories. Each works on the pool, or on the
+// transaction or batch that its context carries.
+package store
+
+import (
+	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/attachments"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/entries"
+	"github.com/elowend/elowen/internal/store/inbox"
+	"github.com/elowend/elowen/internal/store/lease"
+	"github.com/elowend/elowen/internal/store/processes"
+	"github.com/elowend/elowen/internal/store/projects"
+	"github.com/elowend/elowen/internal/store/providers"
+	"github.com/elowend/elowen/internal/store/requestlog"
+	"github.com/elowend/elowen/internal/store/rules"
+	"github.com/elowend/elowen/internal/store/secrets"
+	"github.com/elowend/elowen/internal/store/settings"
+	"github.com/elowend/elowen/internal/store/tokens"
+	"github.com/elowend/elowen/internal/store/usage"
+	"github.com/elowend/elowen/internal/store/waits"
+)
+
+// Store is every repository of one database.
+type Store struct {
+	DB *db.DB
+
+	Accounts      *accounts.Store
+	Attachments   *attachments.Store
+	Conversations *conversations.Store
+	Entries       *entries.Store
+	Inbox         *inbox.Store
+	Lease         *lease.Store
+	Processes     *processes.Store
+	Projects      *projects.Store
+	Providers     *providers.Store
+	RequestLog    *requestlog.Store
+	Rules         *rules.Store
+	Secrets       *secrets.Store
+	Settings      *settings.Store
+	Tokens        *tokens.Store
+	Usage         *usage.Store
+	Waits         *waits.Store
+}
+
+// New binds the repositories to a database.
+func New(database *db.DB) *Store {
+	return &Store{
+		DB:            database,
+		Accounts:      accounts.New(database),
+		Attachments:   attachments.New(database),
+		Conversations: conversations.New(database),
+		Entries:       entries.New(database),
+		Inbox:         inbox.New(database),
+		Lease:         lease.New(database),
+		Processes:     processes.New(database),
+		Projects:      projects.New(database),
+		Providers:     providers.New(database),
+		RequestLog:    requestlog.New(database),
+		Rules:         rules.New(database),
+		Secrets:       secrets.New(database),
+		Settings:      settings.New(database),
+		Tokens:        tokens.New(database),
+		Usage:         usage.New(database),
+		Waits:         waits.New(database),
+	}
+}

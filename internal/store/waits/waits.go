@@ -1,0 +1,110 @@
+// Package waits stores the questions on which turns are parked.
+package waits
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/store/waits/internal/query"
+)
+
+var (
+	// ErrNotFound means that a wait is absent, or another account's.
+	ErrNotFound = fault.New(fault.NotFound, "wait_not_found", "there is no such wait")
+	// ErrClosed refuses a second answer, or one after a stop.
+	ErrClosed = fault.New(fault.Conflict, "wait_closed", "the wait has already been answered or cancelled")
+)
+
+// Kind says what is waited for.
+type Kind string
+
+// The kinds of wait.
+const (
+	Approval Kind = "approval"
+	Question Kind = "question"
+)
+
+// Key names a wait by its call, so that running the call again finds it.
+type Key struct {
+	ConversationID string
+	ReplySeq       int64
+	Ordinal        int
+	Kind           Kind
+}
+
+// Wait is one durable wait.
+type Wait struct {
+	ID string
+	Key
+	Request json.RawMessage
+	// Answer is nil unless the wait was answered.
+	Answer     json.RawMessage
+	AnsweredBy *int64
+	CreatedAt  time.Time
+}
+
+// Store is the repository.
+type Store struct{ q *query.Queries }
+
+// New returns the repository of a database.
+func New(database *db.DB) *Store { return &Store{query.New(database)} }
+
+// Open adds a wait, unless its key has one.
+func (s *Store) Open(ctx context.Context, key Key, request json.RawMessage) error {
+	return s.q.Open(ctx, query.OpenParams{
+		ID: ids.New(), ConversationID: key.ConversationID, ReplySeq: key.ReplySeq, Ordinal: int32(key.Ordinal),
+		Kind: string(key.Kind), Request: string(request),
+	})
+}
+
+// Get returns a wait by id.
+func (s *Store) Get(ctx context.Context, id string) (Wait, error) { return one(s.q.Get(ctx, id)) }
+
+// Find returns the wait of a key.
+func (s *Store) Find(ctx context.Context, key Key) (Wait, error) {
+	return one(s.q.ForCall(ctx, query.ForCallParams{
+		ConversationID: key.ConversationID, ReplySeq: key.ReplySeq, Ordinal: int32(key.Ordinal), Kind: string(key.Kind),
+	}))
+}
+
+// ListOpen returns a conversation's open waits in call order.
+func (s *Store) ListOpen(ctx context.Context, conversationID string) ([]Wait, error) {
+	rows, err := s.q.ListOpen(ctx, conversationID)
+	list := make([]Wait, len(rows))
+	for i, row := range rows {
+		list[i] = fromRow(row)
+	}
+	return list, err
+}
+
+// Answer closes an open wait. Of any number of answers, one succeeds.
+func (s *Store) Answer(ctx context.Context, id string, accountID int64, answer json.RawMessage) error {
+	answered, err := s.q.Answer(ctx, query.AnswerParams{ID: id, AnsweredBy: accountID, Answer: string(answer)})
+	if err == nil && answered == 0 {
+		return ErrClosed
+	}
+	return err
+}
+
+// CancelOpen closes a conversation's open waits without an answer.
+func (s *Store) CancelOpen(ctx context.Context, conversationID string) error {
+	return s.q.CancelOpen(ctx, conversationID)
+}
+
+func one(row query.Wait, err error) (Wait, error) {
+	if db.IsNoRows(err) {
+		return Wait{}, ErrNotFound
+	}
+	return fromRow(row), err
+}
+
+func fromRow(r query.Wait) Wait {
+	return Wait{
+		ID: r.ID, Request: r.Request, Answer: r.Answer, AnsweredBy: r.AnsweredBy, CreatedAt: r.CreatedAt,
+		Key: Key{ConversationID: r.ConversationID, ReplySeq: r.ReplySeq, Ordinal: int(r.Ordinal), Kind: Kind(r.Kind)},
+	}
+}
