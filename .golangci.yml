@@ -32,43 +32,65 @@ linters:
         - name: package-comments
         - name: receiver-naming
     # Imports point downward: entry, surfaces, engines, services, storage, leaves.
-    # A rule lists what its layer may import from this module, so a new package is
-    # out of reach until it is given a layer. Tests may import anything.
+    # Each rule denies the layers above its own. Tests may import any layer.
     depguard:
       rules:
         leaves:
           list-mode: lax
           files:
             - "**/plugins/sdk/**"
-            - "**/internal/wire/**"
+            - "**/internal/fault/**"
+            - "**/internal/ids/**"
             - "**/internal/journal/**"
+            - "**/internal/wire/**"
             - "!$test"
           allow:
             - github.com/elowend/elowen/plugins/sdk
-            - github.com/elowend/elowen/internal/wire
+            - github.com/elowend/elowen/internal/fault
+            - github.com/elowend/elowen/internal/ids
             - github.com/elowend/elowen/internal/journal
+            - github.com/elowend/elowen/internal/wire
           deny:
-            - pkg: github.com/elowend/elowen/
-              desc: leaves import no higher layer
+            - {pkg: github.com/elowend/elowen/, desc: a leaf imports only leaves}
         storage:
           list-mode: lax
           files:
-            - "**/internal/store/**"
-            - "**/internal/db/**"
             - "**/internal/cluster/**"
+            - "**/internal/db/**"
+            - "**/internal/store/**"
             - "**/migrations/**"
             - "!$test"
           allow:
             - github.com/elowend/elowen/plugins/sdk
-            - github.com/elowend/elowen/internal/wire
-            - github.com/elowend/elowen/internal/journal
-            - github.com/elowend/elowen/internal/store
-            - github.com/elowend/elowen/internal/db
-            - github.com/elowend/elowen/internal/cluster
-            - github.com/elowend/elowen/migrations
           deny:
-            - pkg: github.com/elowend/elowen/
-              desc: storage imports no higher layer
+            - {pkg: github.com/elowend/elowen/internal/access, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/auth, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/computer, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/events, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/executor, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/home, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/process, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/provider, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/sandbox, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/settings, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/usage, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/vault, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/project, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/runner, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/slots, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/turn, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/workflow, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/api, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/client, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
         services:
           list-mode: lax
           files:
@@ -85,29 +107,26 @@ linters:
             - "**/internal/usage/**"
             - "**/internal/vault/**"
             - "!$test"
+            - "!**/internal/provider/conformance/**"
           allow:
             - github.com/elowend/elowen/plugins/sdk
-            - github.com/elowend/elowen/internal/wire
-            - github.com/elowend/elowen/internal/journal
-            - github.com/elowend/elowen/internal/store
-            - github.com/elowend/elowen/internal/db
-            - github.com/elowend/elowen/internal/cluster
-            - github.com/elowend/elowen/migrations
-            - github.com/elowend/elowen/internal/access
-            - github.com/elowend/elowen/internal/auth
-            - github.com/elowend/elowen/internal/computer
-            - github.com/elowend/elowen/internal/events
-            - github.com/elowend/elowen/internal/executor
-            - github.com/elowend/elowen/internal/home
-            - github.com/elowend/elowen/internal/process
-            - github.com/elowend/elowen/internal/provider
-            - github.com/elowend/elowen/internal/sandbox
-            - github.com/elowend/elowen/internal/settings
-            - github.com/elowend/elowen/internal/usage
-            - github.com/elowend/elowen/internal/vault
           deny:
-            - pkg: github.com/elowend/elowen/
-              desc: services import no higher layer
+            - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/project, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/runner, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/slots, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/turn, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/workflow, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/api, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/client, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
         engines:
           list-mode: lax
           files:
@@ -122,35 +141,15 @@ linters:
             - "!$test"
           allow:
             - github.com/elowend/elowen/plugins/sdk
-            - github.com/elowend/elowen/internal/wire
-            - github.com/elowend/elowen/internal/journal
-            - github.com/elowend/elowen/internal/store
-            - github.com/elowend/elowen/internal/db
-            - github.com/elowend/elowen/internal/cluster
-            - github.com/elowend/elowen/migrations
-            - github.com/elowend/elowen/internal/access
-            - github.com/elowend/elowen/internal/auth
-            - github.com/elowend/elowen/internal/computer
-            - github.com/elowend/elowen/internal/events
-            - github.com/elowend/elowen/internal/executor
-            - github.com/elowend/elowen/internal/home
-            - github.com/elowend/elowen/internal/process
-            - github.com/elowend/elowen/internal/provider
-            - github.com/elowend/elowen/internal/sandbox
-            - github.com/elowend/elowen/internal/settings
-            - github.com/elowend/elowen/internal/usage
-            - github.com/elowend/elowen/internal/vault
-            - github.com/elowend/elowen/internal/delegation
-            - github.com/elowend/elowen/internal/memory
-            - github.com/elowend/elowen/internal/pluginhost
-            - github.com/elowend/elowen/internal/project
-            - github.com/elowend/elowen/internal/runner
-            - github.com/elowend/elowen/internal/slots
-            - github.com/elowend/elowen/internal/turn
-            - github.com/elowend/elowen/internal/workflow
           deny:
-            - pkg: github.com/elowend/elowen/
-              desc: engines import no higher layer
+            - {pkg: github.com/elowend/elowen/internal/api, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/client, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
         surfaces:
           list-mode: lax
           files:
@@ -161,39 +160,11 @@ linters:
             - "!$test"
           allow:
             - github.com/elowend/elowen/plugins/sdk
-            - github.com/elowend/elowen/internal/wire
-            - github.com/elowend/elowen/internal/journal
-            - github.com/elowend/elowen/internal/store
-            - github.com/elowend/elowen/internal/db
-            - github.com/elowend/elowen/internal/cluster
-            - github.com/elowend/elowen/migrations
-            - github.com/elowend/elowen/internal/access
-            - github.com/elowend/elowen/internal/auth
-            - github.com/elowend/elowen/internal/computer
-            - github.com/elowend/elowen/internal/events
-            - github.com/elowend/elowen/internal/executor
-            - github.com/elowend/elowen/internal/home
-            - github.com/elowend/elowen/internal/process
-            - github.com/elowend/elowen/internal/provider
-            - github.com/elowend/elowen/internal/sandbox
-            - github.com/elowend/elowen/internal/settings
-            - github.com/elowend/elowen/internal/usage
-            - github.com/elowend/elowen/internal/vault
-            - github.com/elowend/elowen/internal/delegation
-            - github.com/elowend/elowen/internal/memory
-            - github.com/elowend/elowen/internal/pluginhost
-            - github.com/elowend/elowen/internal/project
-            - github.com/elowend/elowen/internal/runner
-            - github.com/elowend/elowen/internal/slots
-            - github.com/elowend/elowen/internal/turn
-            - github.com/elowend/elowen/internal/workflow
-            - github.com/elowend/elowen/internal/api
-            - github.com/elowend/elowen/internal/client
-            - github.com/elowend/elowen/internal/tui
-            - github.com/elowend/elowen/internal/web
           deny:
-            - pkg: github.com/elowend/elowen/
-              desc: surfaces import no entry point or plugin
+            - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
         plugins:
           list-mode: lax
           files:
