@@ -1,0 +1,118 @@
+// Package door is the one way to a model. It knows the configured providers,
+// and gives every paid request the same retry, failover and metering.
+package door
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/settings"
+	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/usage"
+	"github.com/elowend/elowen/internal/vault"
+)
+
+// Door sends requests to the configured providers.
+type Door struct {
+	store    *store.Store
+	vault    *vault.Vault
+	settings *settings.Service
+
+	// changing is held to load or change the providers.
+	changing sync.Mutex
+	loaded   atomic.Pointer[directory]
+}
+
+// New returns a door. It reads the providers when they are first needed.
+func New(store *store.Store, vault *vault.Vault, settings *settings.Service) *Door {
+	return &Door{store: store, vault: vault, settings: settings}
+}
+
+// Request asks for one reply.
+type Request struct {
+	// Model is a model's full name.
+	Model          string
+	Origin         usage.Origin
+	ConversationID string
+	// Purpose says what the reply is for, such as "turn" or "compaction".
+	Purpose string
+
+	// Body encodes the request for a target. It is called before each attempt.
+	Body func(*Target) (provider.Body, error)
+	// OnDelta and OnRetry, if set, follow the attempts.
+	OnDelta func(provider.Delta)
+	OnRetry func(model string, cause error, wait time.Duration)
+	// Settle is given every attempt as it ends, and must have its receipt
+	// stored: with the reply's entry, or before the next attempt.
+	Settle func(Attempt) error
+}
+
+// Attempt is one request as it was sent.
+type Attempt struct {
+	Body provider.Body
+	// Receipt is nil when the provider neither answered nor reported usage.
+	Receipt *usage.Receipt
+	Err     error
+}
+
+// Complete returns a model's reply. It retries under the policy that holds when
+// it is called, then fails over to other accounts and to the fallback models.
+// When ctx ends, the reply holds the text so far.
+func (d *Door) Complete(ctx context.Context, request Request) (*journal.Reply, error) {
+	values := d.settings.Current().Values
+	routes, err := d.routes(ctx, request.Model, values.FallbackModels)
+	if err != nil {
+		return nil, err
+	}
+	var first error
+	for i, route := range routes {
+		reply, err := retry(ctx, route, request, values.Retry)
+		failure, fromProvider := errors.AsType[*provider.Error](err)
+		if !fromProvider || failure.Kind == provider.KindOverflow || failure.Kind == provider.KindInvalid {
+			return reply, route.explain(err)
+		}
+		route.rest()
+		if first == nil {
+			first = route.explain(err)
+		}
+		if i+1 < len(routes) && request.OnRetry != nil {
+			request.OnRetry(routes[i+1].Model.Ref(), route.explain(err), 0)
+		}
+	}
+	return nil, first
+}
+
+// attempt makes one request, and has it settled.
+func attempt(ctx context.Context, route route, request Request) (*journal.Reply, error) {
+	body, err := request.Body(route.Target)
+	if err != nil {
+		return nil, err
+	}
+	onDelta := request.OnDelta
+	if onDelta == nil {
+		onDelta = func(provider.Delta) {}
+	}
+	answer, err := route.service.client.Stream(ctx, route.account.key, route.Model, body, onDelta)
+	reply := &journal.Reply{Model: route.Model.Ref(), Blocks: answer.Blocks, Finish: answer.Finish, Usage: answer.Usage}
+	made := Attempt{Body: body, Err: err}
+	if err == nil || len(answer.Blocks) > 0 || answer.Usage != (journal.Usage{}) {
+		if price := route.Model.Price; reply.Usage.Cost == nil && price != nil {
+			reply.Usage.Cost = new(price.Cost(reply.Usage))
+		}
+		made.Receipt = &usage.Receipt{
+			ID: ids.New(), Origin: request.Origin, ConversationID: request.ConversationID, Purpose: request.Purpose,
+			Provider: route.Model.Provider, ProviderAccount: route.account.ID, Model: route.Model.ID,
+			Usage: reply.Usage, Failed: err != nil,
+		}
+	}
+	if err := request.Settle(made); err != nil {
+		return nil, err
+	}
+	return reply, err
+}
