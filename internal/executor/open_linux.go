@@ -9,7 +9,7 @@ import (
 )
 
 func openat2(path string, flag int) (int, error) {
-	how := unix.OpenHow{Flags: uint64(flag), Resolve: unix.RESOLVE_NO_SYMLINKS} //nolint:gosec // flags are positive
+	how := unix.OpenHow{Flags: uint64(flag), Resolve: unix.RESOLVE_NO_SYMLINKS}
 	return unix.Openat2(unix.AT_FDCWD, path, &how)
 }
 

@@ -23,7 +23,7 @@ func (h *Host) candidates(ctx context.Context, files, literals []string) []strin
 	for _, literal := range literals {
 		arguments = append(arguments, "--regexp", literal)
 	}
-	cmd := exec.CommandContext(ctx, h.ripgrep, slices.Concat(arguments, []string{"--"}, files)...) //nolint:gosec // no shell
+	cmd := exec.CommandContext(ctx, h.ripgrep, slices.Concat(arguments, []string{"--"}, files)...)
 	cmd.Env = commandEnvironment(os.Environ(), "")
 	output, err := cmd.Output()
 	const nothingFound = 1

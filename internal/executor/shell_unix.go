@@ -65,7 +65,7 @@ func (h *Host) Start(_ context.Context, command sdk.Command, output io.Writer) (
 	}
 	defer func() { _ = dir.Close() }()
 
-	cmd := exec.Command("bash", "--noprofile", "--norc", "-c", launcher) //nolint:noctx // it may outlive the call
+	cmd := exec.Command("bash", "--noprofile", "--norc", "-c", launcher)
 	cmd.Dir = pinnedPath(dir)
 	cmd.Env = append(commandEnvironment(os.Environ(), h.scope.Path), "PWD="+location)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -20,7 +20,7 @@ import (
 // no privilege, and the next daemon can work it out from the record.
 func markOf(shell sdk.ProcessRef) uint64 {
 	const pidBits = 22
-	return (uint64(shell.StartTime)<<pidBits|uint64(shell.PID))&(1<<62-1) | 1<<62 //nolint:gosec // only the bits matter
+	return (uint64(shell.StartTime)<<pidBits|uint64(shell.PID))&(1<<62-1) | 1<<62
 }
 
 // adopt identifies and marks a shell that has not started anything yet.

@@ -144,7 +144,7 @@ func (e Encoding) Encode(text string) ([]byte, error) {
 	case e.Charset == Latin1:
 		for _, r := range text {
 			if i := strings.IndexRune(windows1252, r); i >= 0 {
-				r = 0x80 + rune(utf8.RuneCountInString(windows1252[:i])) //nolint:gosec // below 32
+				r = 0x80 + rune(utf8.RuneCountInString(windows1252[:i]))
 			} else if r > 0xFF || r >= 0x80 && r < 0xA0 {
 				return nil, fmt.Errorf("the file is in %s, which has no %q", e.Charset, r)
 			}
