@@ -1,0 +1,115 @@
+// Package pgtest gives each test a database of its own on a real PostgreSQL.
+//
+// A package calls [Main] from TestMain. The first test that asks for a database
+// starts a private cluster, unless the run shares one (see [Share]). With
+// ELOWEN_TEST_PGBOUNCER=1 every URL leads through a transaction-pooling
+// PgBouncer, and ELOWEN_POSTGRES_BIN picks the server.
+package pgtest
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/elowend/elowen/internal/db"
+)
+
+// process is the test binary's server. TestMain cannot hand tests a value.
+var process struct {
+	inMain bool
+	once   sync.Once
+	server *server
+	err    error
+}
+
+// Main runs the tests, removes what they started, and exits.
+func Main(m *testing.M) { os.Exit(Run(m)) }
+
+// Run is [Main] for a TestMain that has more to do. It returns the exit code.
+func Run(m interface{ Run() int }) int {
+	process.inMain = true
+	code := m.Run()
+	if process.server != nil {
+		if err := process.server.close(); err != nil {
+			fmt.Fprintln(os.Stderr, "pgtest:", err)
+			return max(code, 1)
+		}
+	}
+	return code
+}
+
+func current(t testing.TB) *server {
+	t.Helper()
+	require.True(t, process.inMain, "call pgtest.Main from this package's TestMain")
+	process.once.Do(func() { process.server, process.err = connect(context.Background()) })
+	require.NoError(t, process.err)
+	return process.server
+}
+
+// Pooled reports whether this run's URLs lead through PgBouncer.
+func Pooled() bool { return os.Getenv("ELOWEN_TEST_PGBOUNCER") == "1" }
+
+// Open returns a pool on a fresh migrated database.
+func Open(t testing.TB) *db.DB {
+	t.Helper()
+	return Connect(t, URL(t))
+}
+
+// Connect returns a pool on a URL from this package, and closes it with the test.
+func Connect(t testing.TB, url string) *db.DB {
+	t.Helper()
+	pool, err := db.Open(t.Context(), db.Config{URL: url, Direct: !Pooled()})
+	require.NoError(t, err)
+	t.Cleanup(pool.Close)
+	return pool
+}
+
+// URL names a fresh migrated database, which is dropped with the test.
+func URL(t testing.TB) string {
+	t.Helper()
+	return clone(t, template)
+}
+
+// EmptyURL names a fresh database without any tables.
+func EmptyURL(t testing.TB) string {
+	t.Helper()
+	return clone(t, "template0")
+}
+
+func clone(t testing.TB, from string) string {
+	t.Helper()
+	s, name := current(t), "test_"+strings.ToLower(rand.Text())
+	_, err := s.admin.Exec(t.Context(), "CREATE DATABASE "+name+" TEMPLATE "+from)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		_, err := s.admin.Exec(context.Background(), "DROP DATABASE "+name+" WITH (FORCE)")
+		require.NoError(t, err)
+	})
+	return withDatabase(s.clientURL, name)
+}
+
+// The kit's URLs all have the form postgres://user@/database?host=directory&port=5432.
+
+func withDatabase(base, name string) string {
+	start, _, _ := strings.Cut(base, "@/")
+	_, query, _ := strings.Cut(base, "?")
+	return start + "@/" + name + "?" + query
+}
+
+func withSocketDir(base, dir string) string {
+	start, _, _ := strings.Cut(base, "?")
+	return start + "?host=" + url.PathEscape(dir) + "&port=5432&sslmode=disable"
+}
+
+func socketDir(base string) string {
+	_, query, _ := strings.Cut(base, "?")
+	values, _ := url.ParseQuery(query) // a bad URL fails when it is dialled
+	return values.Get("host")
+}
