@@ -22,6 +22,8 @@ const (
 	maxScript = 1 << 20
 	// lingerPoll is how often processes that outlive their shell are looked for.
 	lingerPoll = time.Second
+	// lingerGrace lets a helper such as >(tee log) finish just after its shell.
+	lingerGrace = 50 * time.Millisecond
 )
 
 // launcher waits for a script on descriptor 3, which ends with a NUL: if the
@@ -55,7 +57,7 @@ func (h *Host) Start(_ context.Context, command sdk.Command, output io.Writer) (
 	case strings.ContainsRune(command.Script, 0):
 		return nil, errors.New("a command cannot hold a NUL")
 	}
-	location, err := h.writable(command.Dir)
+	location, err := h.readable(command.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +135,7 @@ func (s *shell) watch(output io.Writer) {
 	flush := pump(output, s.output)
 	_ = s.cmd.Wait() // the status says it all
 	status := exitStatus(s.cmd.ProcessState)
-	status.Lingering = treeIsAlive(s.ref)
+	status.Lingering = s.lingers()
 	flush()
 
 	var reported strings.Builder
@@ -150,6 +152,15 @@ func (s *shell) watch(output io.Writer) {
 		case <-time.After(lingerPoll):
 		}
 	}
+}
+
+func (s *shell) lingers() bool {
+	for start := time.Now(); treeIsAlive(s.ref); time.Sleep(killPoll) {
+		if time.Since(start) >= lingerGrace {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *shell) closePipes() { closeAll(s.hold, s.output, s.lastDir) }
