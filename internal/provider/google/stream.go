@@ -103,9 +103,10 @@ func (d *decoder) finish(reason, message string) error {
 	case "", "FINISH_REASON_UNSPECIFIED":
 	case "STOP":
 		d.draft.Finish = journal.FinishStop
-	case "MAX_TOKENS":
+	case "MAX_TOKENS", "CONTINUATION":
 		d.draft.Finish = journal.FinishLength
-	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION":
+	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "PUP_LIMITED_DISABLED", "MODEL_ARMOR",
+		"IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION":
 		d.draft.Finish = journal.FinishFiltered
 	default: // a malformed call and the like, which another attempt usually mends
 		return &provider.Error{Kind: provider.KindTransient,

@@ -78,7 +78,8 @@ func beginsAnother(part *provider.Part, d callDelta) bool {
 		return part.Content() != "" || d.Index == nil && d.ID == ""
 	}
 	// The same name again: a second call, or an echo with the next piece.
-	return (arguments != "" || d.ID != part.ID || d.ID == "" && d.Index == nil) && isWhole(part)
+	isEcho := arguments == "" && (d.Index != nil || d.ID != "")
+	return !isEcho && isWhole(part)
 }
 
 func isWhole(part *provider.Part) bool {
