@@ -30,9 +30,9 @@ type Authority struct {
 	AcceptEdits bool
 	// Unattended turns every remaining ask into deny.
 	Unattended bool
-	// Protected lists what the guard refuses inside the roots, as absolute paths
-	// free of symlinks. A command that descends into directories, like grep -r,
-	// is allowed by default only where it would meet none of them. Nil means
+	// Protected lists the absolute paths on this machine that the guard refuses
+	// under any root. A command that descends into directories, like grep -r, is
+	// allowed by default only where it would meet none of them. Nil means
 	// unknown, so that such a command always asks.
 	Protected []string
 }

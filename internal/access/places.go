@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -119,7 +120,9 @@ func backsOut(file string) bool {
 func (p *places) enclosesProtected(dir string) bool {
 	return p.protected == nil || dir == "/" || slices.ContainsFunc(p.protected, func(protected string) bool {
 		// Some file systems ignore letter case.
-		return within(strings.ToLower(slashed(protected)), strings.ToLower(dir))
+		inside := func(file string) bool { return within(strings.ToLower(slashed(file)), strings.ToLower(dir)) }
+		target, err := filepath.EvalSymlinks(protected)
+		return inside(protected) || (err == nil && inside(target))
 	})
 }
 
