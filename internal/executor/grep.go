@@ -15,6 +15,8 @@ import (
 
 const (
 	maxSearchedFile = 64 << 20
+	// maxMultilineFile is lower because that match cannot be interrupted.
+	maxMultilineFile = 2 << 20
 	// batchBytes of file names fit on any system's command line.
 	batchBytes = 96 << 10
 )
@@ -102,7 +104,11 @@ func (s *search) flush(ctx context.Context) {
 }
 
 func (s *search) file(ctx context.Context, location string) error {
-	data, err := readWhole(location, maxSearchedFile)
+	limit := int64(maxSearchedFile)
+	if s.query.Multiline {
+		limit = maxMultilineFile
+	}
+	data, err := readWhole(location, limit)
 	if err != nil {
 		return err
 	}
@@ -116,7 +122,7 @@ func (s *search) file(ctx context.Context, location string) error {
 	switch path := s.shorten(location); {
 	case len(matching) == 0:
 	case s.query.Mode == sdk.GrepContent:
-		s.addLines(path, text, matching)
+		s.addLines(ctx, path, text, matching)
 	case s.query.Mode == sdk.GrepCount:
 		s.add(sdk.GrepHit{Path: path, Count: len(matching)})
 	default:
@@ -125,7 +131,7 @@ func (s *search) file(ctx context.Context, location string) error {
 	return ctx.Err()
 }
 
-func (s *search) addLines(path, text string, matching []int) {
+func (s *search) addLines(ctx context.Context, path, text string, matching []int) {
 	number, next := 0, 0 // next indexes the first match that is not behind
 	for line := range strings.Lines(text) {
 		number++
@@ -136,7 +142,7 @@ func (s *search) addLines(path, text string, matching []int) {
 		after := next > 0 && number-matching[next-1] <= s.query.Context
 		if before || after {
 			isMatch := next < len(matching) && matching[next] == number
-			s.add(sdk.GrepHit{Path: path, Line: number, Text: s.matcher.excerpt(line), Context: !isMatch})
+			s.add(sdk.GrepHit{Path: path, Line: number, Text: s.matcher.excerpt(ctx, line), Context: !isMatch})
 		}
 		if s.result.More {
 			return

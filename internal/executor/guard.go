@@ -18,6 +18,8 @@ import (
 const (
 	maxPathLength = 4096
 	maxSymlinks   = 40
+	// procDir shows the daemon's environment and memory.
+	procDir = "/proc"
 )
 
 var errSwapped = errors.New("was replaced while it was being opened")
@@ -94,8 +96,7 @@ func (h *Host) check(location string) error {
 
 func (h *Host) isDenied(location string) bool {
 	h.deniedOnce.Do(func() {
-		// /proc shows the daemon's environment and memory.
-		h.denied = append(make([]string, 0, len(h.scope.Denied)+1), "/proc")
+		h.denied = append(make([]string, 0, len(h.scope.Denied)+1), procDir)
 		for _, path := range h.scope.Denied {
 			if resolved, err := h.locate(path); err == nil && path != "" {
 				h.denied = append(h.denied, foldCase(resolved))
@@ -147,7 +148,12 @@ func realPath(path string) (string, error) {
 		name, rest, _ = strings.Cut(rest, "/")
 		next := filepath.Join(resolved, name)
 		target, err := os.Readlink(next)
-		if err != nil {
+		switch {
+		case errors.Is(err, syscall.ENAMETOOLONG):
+			return "", err // it may be a link all the same
+		case err == nil && within(procDir, next):
+			return "", sdk.ErrProtected // it leads somewhere else for each process
+		case err != nil:
 			// It is no link, or it is out of reach and will fail to open.
 			resolved = next
 			continue

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -116,6 +117,8 @@ func TestBadPaths(t *testing.T) {
 	assert.ErrorIs(t, second(host.ReadFile(t.Context(), "no/such", 9)), fs.ErrNotExist)
 	assert.ErrorIs(t, second(host.ReadFile(t.Context(), "a.txt", 5)), sdk.ErrTooLarge)
 	assert.ErrorContains(t, second(host.ReadFile(t.Context(), "a\x00b", 9)), "NUL")
+	assert.ErrorIs(t, second(host.Resolve(t.Context(), strings.Repeat("n", 300))), unix.ENAMETOOLONG)
+	assert.ErrorIs(t, second(host.Resolve(t.Context(), "/proc/self/root"+root)), sdk.ErrProtected)
 	assert.ErrorIs(t, host.WriteFile(t.Context(), "new/", nil, ""), sdk.ErrNotRegular)
 }
 

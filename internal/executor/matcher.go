@@ -13,6 +13,8 @@ import (
 const (
 	maxPatternLength = 10_000
 	maxExcerpt       = 500
+	// longLine is the length from which matching one line can take noticeable time.
+	longLine = 256 << 10
 )
 
 // matcher finds the lines of a text that match a query.
@@ -57,16 +59,37 @@ func (m *matcher) lines(ctx context.Context, text string, firstOnly bool) []int 
 	var numbers []int
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; number%1024 == 0 && ctx.Err() != nil {
+		if number++; ctx.Err() != nil {
 			break
 		}
-		if m.pattern.MatchString(strings.TrimSuffix(line, "\n")) {
+		if m.find(ctx, strings.TrimSuffix(line, "\n")) != nil {
 			if numbers = append(numbers, number); firstOnly {
 				break
 			}
 		}
 	}
 	return numbers
+}
+
+// find returns the bounds of the first match in a line.
+func (m *matcher) find(ctx context.Context, line string) []int {
+	if len(line) < longLine {
+		return m.pattern.FindStringIndex(line)
+	}
+	return m.pattern.FindReaderIndex(interruptible{ctx, strings.NewReader(line)})
+}
+
+// interruptible is a text that ends when its context does.
+type interruptible struct {
+	ctx  context.Context
+	text *strings.Reader
+}
+
+func (i interruptible) ReadRune() (rune, int, error) {
+	if err := i.ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	return i.text.ReadRune()
 }
 
 func (m *matcher) spannedLines(text string) []int {
@@ -89,13 +112,13 @@ func (m *matcher) spannedLines(text string) []int {
 }
 
 // excerpt cuts a long line down to the surroundings of its first match.
-func (m *matcher) excerpt(line string) string {
+func (m *matcher) excerpt(ctx context.Context, line string) string {
 	line = strings.TrimSuffix(line, "\n")
 	if len(line) <= maxExcerpt {
 		return strings.Clone(line) // and lets go of the file
 	}
 	start := 0
-	if match := m.pattern.FindStringIndex(line); match != nil {
+	if match := m.find(ctx, line); match != nil {
 		start = min(max(0, match[0]-maxExcerpt/4), len(line)-maxExcerpt)
 	}
 	part := strings.ToValidUTF8(line[start:start+maxExcerpt], "")

@@ -77,10 +77,11 @@ func TestGrep(t *testing.T) {
 func TestGrepShowsTheMatchInALongLine(t *testing.T) {
 	t.Parallel()
 	h := tooltest.New(t, files.New())
-	h.WriteFile("min.js", strings.Repeat("é", 50_000)+"needle"+strings.Repeat("é", 50_000))
+	h.WriteFile("min.js", strings.Repeat("é", 150_000)+"needle"+strings.Repeat("é", 1<<20))
 	text := h.Succeed("Grep", args{"pattern": "needle", "output_mode": "content"})
 	assert.Contains(t, text, "éneedleé")
 	assert.Less(t, len(text), 600)
+	assert.Contains(t, h.Succeed("Grep", args{"pattern": "needle", "multiline": true}), "[Not searched: 1 file, too large")
 }
 
 func TestListDir(t *testing.T) {
