@@ -2,9 +2,12 @@ package provider
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net"
+
+	"github.com/elowend/elowen/internal/journal"
 )
 
 // Insert is text that is added to a request when it is sent.
@@ -22,6 +25,15 @@ type Body struct {
 	ends      []int
 	inserts   []Insert
 	toolNames map[string]string
+	binding   binding
+}
+
+// adopt makes a block of the reply to this request ready for the journal.
+func (b Body) adopt(block *journal.Block) {
+	b.binding.stamp(block)
+	if block.Call != nil {
+		block.Call.Name = cmp.Or(b.toolNames[block.Call.Name], block.Call.Name)
+	}
 }
 
 // Len is the number of bytes on the wire.

@@ -63,10 +63,8 @@ func (c *Client) Stream(ctx context.Context, key string, model Model, body Body,
 		reply, err = Decode(c.format, answer, onDelta)
 		return err
 	})
-	for _, block := range reply.Blocks {
-		if block.Call != nil {
-			block.Call.Name = cmp.Or(body.toolNames[block.Call.Name], block.Call.Name)
-		}
+	for i := range reply.Blocks {
+		body.adopt(&reply.Blocks[i])
 	}
 	return reply, err
 }

@@ -103,6 +103,33 @@ func TestSwitchingProviderInTheMiddleOfATurn(t *testing.T) {
 	})
 }
 
+func TestBoundReasoningIsDroppedOnceItsPrefixChanges(t *testing.T) {
+	t.Parallel()
+	for _, api := range []provider.API{anthropic, chat} {
+		for name, change := range map[string]func(*provider.Prompt, []provider.Message){
+			"system":    func(p *provider.Prompt, _ []provider.Message) { p.System = []string{"New rules."} },
+			"tools":     func(p *provider.Prompt, _ []provider.Message) { p.Tools = nil },
+			"a message": func(_ *provider.Prompt, history []provider.Message) { history[0] = user("A summary.") },
+		} {
+			prompt := promptFor(api)
+			prompt.Model.ID = "anthropic/" + scripted.BoundModel
+			c := conversation{scripted.Start(t, thinkAndCall), []provider.Message{user("Hello")}}
+			c.step(t, api, prompt)
+			prompt.ReasoningLevel = "high"
+			c.step(t, api, prompt)
+			change(&prompt, c.history)
+			c.step(t, api, prompt)
+			c.step(t, api, prompt)
+
+			requests := c.server.Requests()
+			assert.Contains(t, string(requests[1].Body), "thought <0>", name)
+			assert.NotRegexp(t, "thought <[01]>", string(requests[3].Body), name)
+			assert.Contains(t, string(requests[3].Body), "thought <2>", name)
+			assert.NoError(t, scripted.Extends(requests[2], requests[3]), name)
+		}
+	}
+}
+
 func TestOddRepliesLeaveTheNextRequestValid(t *testing.T) {
 	t.Parallel()
 	cut := scripted.RawCall("read", `{"path":"a`)

@@ -50,6 +50,9 @@ type Layout struct {
 	// them on the system prompt and the user's side of the history; each of
 	// those values must then end with its list of content blocks.
 	CacheTools, CacheContent bool
+	// BindsReasoning is set for a model that refuses its own reasoning once the
+	// tools, the system prompt or a message before it have changed.
+	BindsReasoning bool
 	// RefusesGIF is set for a format that takes no GIF images.
 	RefusesGIF bool
 }

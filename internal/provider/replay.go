@@ -22,6 +22,7 @@ const (
 type replay struct {
 	model      string
 	refusesGIF bool
+	binding    binding
 	// foreignCalls is set when another model made the calls now being answered.
 	foreignCalls bool
 }
@@ -39,7 +40,7 @@ func (r *replay) assistant(m AssistantMessage) []journal.Block {
 	r.foreignCalls = m.Model != r.model
 	blocks := make([]journal.Block, 0, len(m.Blocks))
 	for _, block := range m.Blocks {
-		if r.foreignCalls || !json.Valid(block.State) {
+		if r.foreignCalls || !json.Valid(block.State) || r.binding.isBroken(block) {
 			block.State = nil
 		}
 		switch {

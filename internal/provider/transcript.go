@@ -52,13 +52,13 @@ func NewTranscript(f Format, p Prompt) (*Transcript, error) {
 	layout, encoder := f.Begin(p)
 	t := &Transcript{
 		encoder:      encoder,
-		replay:       replay{model: p.Model.Ref(), refusesGIF: layout.RefusesGIF},
+		replay:       replay{model: p.Model.Ref(), refusesGIF: layout.RefusesGIF, binding: binding{enabled: layout.BindsReasoning}},
 		toolNames:    names,
 		cacheContent: layout.CacheContent,
 	}
 	t.data = appendJSON(nil, layout.Options)
 	t.data = t.data[:len(t.data)-1] // the object stays open
-	t.endSegment()
+	t.ends = []int{len(t.data)}     // options may change without breaking a binding
 	t.writeTools(layout)
 	t.writeSystem(layout)
 	return t, nil
@@ -113,7 +113,7 @@ func (t *Transcript) Body() Body {
 		}
 	}
 	inserts = append(inserts, Insert{Offset: len(t.data), Text: "]}"})
-	return Body{data: slices.Clip(t.data), ends: slices.Clip(t.ends), inserts: inserts, toolNames: t.toolNames}
+	return Body{data: slices.Clip(t.data), ends: slices.Clip(t.ends), inserts: inserts, toolNames: t.toolNames, binding: t.replay.binding}
 }
 
 func (t *Transcript) writeMessages(messages []any) {
@@ -127,7 +127,10 @@ func (t *Transcript) writeMessages(messages []any) {
 	}
 }
 
-func (t *Transcript) endSegment() { t.ends = append(t.ends, len(t.data)) }
+func (t *Transcript) endSegment() {
+	t.replay.binding.cover(t.data[t.ends[len(t.ends)-1]:])
+	t.ends = append(t.ends, len(t.data))
+}
 
 // mark puts a marker inside the last object of the list that was just written.
 func (t *Transcript) mark(which int, wanted bool) {

@@ -16,7 +16,8 @@ type Format struct{}
 // Routes implements [provider.Format].
 func (Format) Routes() provider.Routes { return provider.Routes{Version: "v1", Stream: "/messages"} }
 
-// Authorize implements [provider.Format].
+// Authorize implements [provider.Format]. The version and the key's header are the
+// ones that both Anthropic and the services that copy its format accept.
 func (Format) Authorize(header http.Header, key string) {
 	header.Set("Anthropic-Version", "2023-06-01")
 	if key != "" {

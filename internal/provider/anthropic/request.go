@@ -77,6 +77,7 @@ func (Format) Begin(p provider.Prompt) (provider.Layout, provider.Encoder) {
 		Options:     optionsFor(p),
 		SystemField: "system", MessagesField: "messages",
 		CacheTools: true, CacheContent: true,
+		BindsReasoning: BindsThinking(p.Model.ID),
 	}
 	for _, t := range p.Tools {
 		layout.Tools = append(layout.Tools, tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema})
@@ -109,17 +110,6 @@ func optionsFor(p provider.Prompt) options {
 		o.Thinking = thinking{Type: "enabled", Budget: budget}
 	}
 	return o
-}
-
-// takesEffort reports whether a model is Claude 4.6 or later. Earlier ones, and
-// other vendors' models behind this format, take a budget of tokens.
-func takesEffort(id string) bool {
-	_, name, isClaude := strings.Cut(strings.ReplaceAll(id, ".", "-"), "claude-")
-	if !isClaude || strings.HasPrefix(name, "3-") || strings.HasSuffix(name, "-4") {
-		return false
-	}
-	_, minor, isFour := strings.Cut(name, "-4-")
-	return !isFour || minor >= "6"
 }
 
 type encoder struct{}

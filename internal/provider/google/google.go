@@ -15,7 +15,8 @@ import (
 // Format is the Gemini format.
 type Format struct{}
 
-// Routes implements [provider.Format].
+// Routes implements [provider.Format]. Preview models and "-latest" aliases exist
+// only under v1beta.
 func (Format) Routes() provider.Routes {
 	return provider.Routes{Version: "v1beta", Stream: "/models/{model}:streamGenerateContent", StreamQuery: "alt=sse"}
 }

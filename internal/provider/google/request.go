@@ -86,7 +86,7 @@ func (Format) Begin(p provider.Prompt) (provider.Layout, provider.Encoder) {
 		layout.Tools = []any{all}
 	}
 	if len(p.System) > 0 {
-		layout.System = content{Parts: parts(p.System, nil)}
+		layout.System = content{Role: "user", Parts: parts(p.System, nil)}
 	}
 	return layout, e
 }

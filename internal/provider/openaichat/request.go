@@ -6,6 +6,7 @@ import (
 
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/provider/anthropic"
 )
 
 // unsignedCall is what Google asks for on a call that Gemini did not make.
@@ -90,7 +91,10 @@ const (
 // Begin implements [provider.Format].
 func (Format) Begin(p provider.Prompt) (provider.Layout, provider.Encoder) {
 	e := encoder{dialectOf(p)}
-	layout := provider.Layout{Options: e.options(p), MessagesField: "messages", CacheContent: e.cacheMarkers}
+	layout := provider.Layout{
+		Options: e.options(p), MessagesField: "messages",
+		CacheContent: e.cacheMarkers, BindsReasoning: anthropic.BindsThinking(p.Model.ID),
+	}
 	for _, t := range p.Tools {
 		layout.Tools = append(layout.Tools, tool{"function", declaration{t.Name, t.Description, t.Schema}})
 	}

@@ -3,6 +3,10 @@ package scripted
 // DefaultModel is the one model that a server lists unless given others.
 const DefaultModel = "scripted-1"
 
+// BoundModel is like its namesake, with or without a vendor prefix: it refuses
+// its own reasoning once the tools, system prompt or messages before it have changed.
+const BoundModel = "claude-sonnet-5-5"
+
 // Option configures a [Server].
 type Option func(*config)
 

@@ -180,7 +180,7 @@ func checkOrder(messages []Message) error {
 // checkReasoningKept wants reasoning back with the calls of the current turn.
 func checkReasoningKept(r Request) error {
 	for _, m := range slices.Backward(r.Messages) {
-		if m.Role == RoleUser {
+		if m.Role == RoleUser || binds(r) { // a model that binds reasoning goes on without it
 			break
 		}
 		if m.unsigned || len(m.Calls) > 0 && strings.HasSuffix(m.Calls[0].ID, reasonedSuffix(r)) && !m.reasoned {
@@ -195,7 +195,19 @@ func checkReasoningKept(r Request) error {
 func reasonedSuffix(r Request) string { return "_r" + hex.EncodeToString(digest(r, r.Key)[:3]) }
 
 // sign returns the signature that the request's model gives a text.
-func sign(r Request, text string) string { return base64.StdEncoding.EncodeToString(digest(r, text)) }
+func sign(r Request, text string) string {
+	if before := r.Messages; binds(r) && len(before) > 0 {
+		if r.Last().Role == RoleAssistant {
+			before = before[:len(before)-1] // the message that is being checked
+		}
+		text += fmt.Sprint(r.System, r.Tools, before)
+	}
+	return base64.StdEncoding.EncodeToString(digest(r, text))
+}
+
+func binds(r Request) bool {
+	return strings.HasSuffix(r.Model, BoundModel) && (r.API == provider.Anthropic || r.API == provider.OpenAIChat)
+}
 
 func digest(r Request, text string) []byte {
 	sum := sha256.Sum256([]byte(string(r.API) + "\x00" + r.Model + "\x00" + text))
