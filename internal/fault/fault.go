@@ -2,7 +2,10 @@
 // message that is safe to show. Any other error is an internal one.
 package fault
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Kind says what a caller can do about an [Error].
 type Kind int
@@ -30,6 +33,12 @@ type Error struct {
 // New returns a fault with a formatted message.
 func New(kind Kind, code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// From returns the fault in an error's chain, or nil.
+func From(err error) *Error {
+	found, _ := errors.AsType[*Error](err)
+	return found
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -15,6 +15,7 @@ type Values struct {
 	FallbackModels []string    `json:"fallbackModels" doc:"Tried in order when a model keeps failing."`
 	MaxSteps       int         `json:"maxSteps" doc:"The most model replies in one turn."`
 	InlineLimit    int         `json:"inlineLimit" doc:"Bytes above which a tool result is stored as a file."`
+	MaxStreams     int         `json:"maxStreams" doc:"The most event streams that one account can have open."`
 	Retry          RetryPolicy `json:"retry"`
 }
 
@@ -34,6 +35,7 @@ func Defaults() Values {
 		FallbackModels: []string{},
 		MaxSteps:       200,
 		InlineLimit:    60_000,
+		MaxStreams:     64,
 		Retry:          RetryPolicy{Revision: 1, MaxAttempts: 6, BaseDelayMs: 500, MaxDelayMs: 30_000, BudgetMs: 120_000},
 	}
 }
@@ -43,6 +45,7 @@ func (v Values) validate() error {
 	return cmp.Or(
 		within("maxSteps", v.MaxSteps, 1, 100_000),
 		within("inlineLimit", v.InlineLimit, 4_000, 8_000_000),
+		within("maxStreams", v.MaxStreams, 1, 100_000),
 		within("retry.maxAttempts", v.Retry.MaxAttempts, 1, 100),
 		within("retry.baseDelayMs", v.Retry.BaseDelayMs, 0, hour),
 		within("retry.maxDelayMs", v.Retry.MaxDelayMs, 0, hour),

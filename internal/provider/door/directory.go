@@ -134,13 +134,13 @@ func (d *Door) load(ctx context.Context, dir *directory, row providers.Provider)
 	dir.services = append(dir.services, s)
 	for _, stored := range row.Accounts {
 		key, err := d.secret(ctx, keyRef(stored.ID))
-		if err != nil && !isFault(err) {
+		if err != nil && fault.From(err) == nil {
 			return err
 		}
 		s.accounts = append(s.accounts, &account{Account: stored, key: key, problem: err})
 	}
 	headers, err := d.secret(ctx, headersRef(row.Name))
-	if err != nil && !isFault(err) {
+	if err != nil && fault.From(err) == nil {
 		return err
 	}
 	var models []provider.Model
@@ -176,11 +176,6 @@ func keyRef(accountID string) secrets.Ref {
 
 func headersRef(provider string) secrets.Ref {
 	return secrets.Ref{Scope: "core:provider-headers", Name: provider}
-}
-
-func isFault(err error) bool {
-	_, ok := errors.AsType[*fault.Error](err)
-	return ok
 }
 
 // filled takes from other what is unknown in model.

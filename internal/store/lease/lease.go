@@ -14,6 +14,11 @@ import (
 // ErrLost means that another daemon has taken the lease.
 var ErrLost = errors.New("another daemon has taken over the database")
 
+// ErrNoSchema means that the database has never been migrated.
+var ErrNoSchema = errors.New("the database has no schema yet")
+
+const codeUndefinedTable = "42P01"
+
 // HeldError means that another daemon holds the lease.
 type HeldError struct {
 	Label     string
@@ -44,6 +49,9 @@ func New(database *db.DB) *Store { return &Store{query.New(database)} }
 func (s *Store) Acquire(ctx context.Context, h Holder, term time.Duration) error {
 	for {
 		taken, err := s.q.Acquire(ctx, query.AcquireParams{Holder: h.ID, Seat: h.Seat, Label: h.Label, Millis: term.Milliseconds()})
+		if db.Code(err) == codeUndefinedTable {
+			return ErrNoSchema
+		}
 		if err != nil || taken == 1 {
 			return err
 		}

@@ -1,0 +1,70 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/provider/door"
+)
+
+// fullProfileVersion is PostgreSQL 16, as the server numbers it.
+const fullProfileVersion = 160000
+
+func (s *Server) listChecks(ctx context.Context, _ *none) (*body[contract.List[contract.Check]], error) {
+	server, err := s.Store.DB.Server(ctx)
+	if err != nil {
+		return nil, err
+	}
+	providers, err := s.Door.List(ctx)
+	checks := slices.Concat(databaseChecks(server), providerChecks(providers), []contract.Check{
+		check("vault", "the key opens every secret", s.Vault.Problem(), ""),
+		check("settings", "readable", s.Settings.Current().Problem, "elowen settings reset"),
+	})
+	for _, plugin := range s.Plugins.Plugins() {
+		checks = append(checks, check("plugin "+plugin.Name, "registered", plugin.Err, "mend the plugin and build again"))
+	}
+	return all(checks, err)
+}
+
+func check(name, whenFine string, problem error, fix string) contract.Check {
+	if problem != nil {
+		return contract.Check{Name: name, Status: "failed", Detail: problem.Error(), Fix: fix}
+	}
+	return contract.Check{Name: name, Status: "ok", Detail: whenFine}
+}
+
+func warning(name, detail, fix string) contract.Check {
+	return contract.Check{Name: name, Status: "warning", Detail: detail, Fix: fix}
+}
+
+func databaseChecks(server db.ServerInfo) []contract.Check {
+	checks := []contract.Check{
+		check("database", "PostgreSQL "+server.VersionText, nil, ""),
+		check("pgvector", server.Vector, nil, ""),
+		check("pg_stat_statements", "available", nil, ""),
+	}
+	if server.Version < fullProfileVersion {
+		checks[0] = warning("database", "PostgreSQL "+server.VersionText+" works, but the full profile needs 16 or newer",
+			"move to a newer server: docs/database.md says how")
+	}
+	if server.Vector == "" {
+		checks[1] = warning("pgvector", "not installed",
+			fmt.Sprintf("install pgvector 0.7 or newer for this server (the package postgresql-%d-pgvector), then restart", server.Version/10000))
+	}
+	if !server.StatStatements {
+		checks[2] = warning("pg_stat_statements", "not installed", "install the server's contrib package")
+	}
+	return checks
+}
+
+func providerChecks(providers []door.Info) []contract.Check {
+	if len(providers) == 0 {
+		return []contract.Check{warning("providers", "none is set up", "elowen provider add NAME --api API --model ID --api-key-env VAR")}
+	}
+	return mapped(providers, func(p door.Info) contract.Check {
+		return check("provider "+p.Name, "set up; `elowen provider test "+p.Name+"` makes a request", p.Problem, "elowen provider add "+p.Name+" --replace")
+	})
+}

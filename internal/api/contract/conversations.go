@@ -1,0 +1,111 @@
+package contract
+
+import "time"
+
+// NewConversation creates a conversation.
+type NewConversation struct {
+	ProjectID      string `json:"projectId,omitempty" doc:"By default the project that holds workDir, or else your first."`
+	WorkDir        string `json:"workDir,omitempty" doc:"Absolute. By default the project's directory."`
+	Model          string `json:"model,omitempty" doc:"provider/model, or an id that one provider offers."`
+	ReasoningLevel string `json:"reasoningLevel,omitempty"`
+	Title          string `json:"title,omitempty" maxLength:"120"`
+	Core           string `json:"core,omitempty"`
+	SearchPath     string `json:"searchPath,omitempty" maxLength:"32768" doc:"The PATH of its commands."`
+	Yolo           bool   `json:"yolo,omitempty" doc:"Allow whatever would ask."`
+	AcceptEdits    bool   `json:"acceptEdits,omitempty" doc:"Allow edits inside the project."`
+}
+
+// ConversationChange sets the fields that it has. A new model holds from the
+// next turn, and the switches from the next call.
+type ConversationChange struct {
+	Title          *string `json:"title,omitempty" maxLength:"120"`
+	Model          *string `json:"model,omitempty"`
+	ReasoningLevel *string `json:"reasoningLevel,omitempty"`
+	SearchPath     *string `json:"searchPath,omitempty" maxLength:"32768"`
+	Yolo           *bool   `json:"yolo,omitempty"`
+	AcceptEdits    *bool   `json:"acceptEdits,omitempty"`
+}
+
+// Conversation is a conversation without its messages.
+type Conversation struct {
+	ID             string    `json:"id"`
+	ProjectID      string    `json:"projectId"`
+	Title          string    `json:"title"`
+	WorkDir        string    `json:"workDir"`
+	Model          string    `json:"model" doc:"Empty follows the instance's default."`
+	ReasoningLevel string    `json:"reasoningLevel,omitempty"`
+	Core           string    `json:"core"`
+	Yolo           bool      `json:"yolo"`
+	AcceptEdits    bool      `json:"acceptEdits"`
+	Status         string    `json:"status" enum:"idle,working,waiting,failed"`
+	Failure        string    `json:"failure,omitempty" doc:"Why the status is failed."`
+	Usage          Usage     `json:"usage"`
+	Processes      []Process `json:"processes" nullable:"false"`
+	CreatedAt      time.Time `json:"createdAt"`
+	ActiveAt       time.Time `json:"activeAt"`
+}
+
+// Usage counts tokens and money. Input does not include cached tokens.
+type Usage struct {
+	Requests   int64  `json:"requests"`
+	Input      int64  `json:"input"`
+	Output     int64  `json:"output"`
+	CacheRead  int64  `json:"cacheRead"`
+	CacheWrite int64  `json:"cacheWrite"`
+	Cost       *int64 `json:"cost" doc:"In micro-dollars. Null when a price is unknown."`
+}
+
+// Process is a running command.
+type Process struct {
+	ID        string    `json:"id"`
+	Command   string    `json:"command"`
+	Mode      string    `json:"mode" enum:"foreground,job,service"`
+	PID       int       `json:"pid"`
+	StartedAt time.Time `json:"startedAt"`
+}
+
+// NewMessage is what a person sends.
+type NewMessage struct {
+	Text        string   `json:"text" required:"false" doc:"At most 1 MiB."`
+	ClientID    string   `json:"clientId,omitempty" doc:"A message is accepted once for each, so sending is safe to repeat."`
+	Attachments []string `json:"attachments,omitempty" maxItems:"20" doc:"Ids of the conversation's uploads."`
+}
+
+// Accepted says that a message is committed.
+type Accepted struct {
+	ID string `json:"id" doc:"The inputId of the message that it becomes."`
+}
+
+// Message is a journal entry as people see it.
+type Message struct {
+	ID          string       `json:"id"`
+	Role        string       `json:"role" enum:"user,assistant,tool,event"`
+	Text        string       `json:"text"`
+	InputID     string       `json:"inputId,omitempty"`
+	ClientID    string       `json:"clientId,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	Reasoning   string       `json:"reasoning,omitempty"`
+	Model       string       `json:"model,omitempty"`
+	Finish      string       `json:"finish,omitempty" enum:"stop,length,filtered,stopped"`
+	Usage       *Usage       `json:"usage,omitempty"`
+	ToolCalls   []ToolCall   `json:"toolCalls,omitempty"`
+	ToolCallID  string       `json:"toolCallId,omitempty"`
+	IsError     bool         `json:"isError,omitempty"`
+	CreatedAt   time.Time    `json:"createdAt"`
+}
+
+// ToolCall is a model's request to run a tool.
+type ToolCall struct {
+	ID           string `json:"id"`
+	Name         string `json:"name"`
+	Arguments    Object `json:"arguments"`
+	RawArguments string `json:"rawArguments,omitempty" doc:"What the model wrote, when that was not a JSON object."`
+}
+
+// Attachment is an uploaded file.
+type Attachment struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	MediaType string `json:"mediaType"`
+	Size      int64  `json:"size"`
+}

@@ -1,0 +1,55 @@
+package contract
+
+import "time"
+
+// Health says whether the daemon can take work.
+type Health struct {
+	Status string `json:"status" enum:"ok,unavailable"`
+	Reason string `json:"reason,omitempty"`
+
+	// The rest is for administrators.
+	Version   string    `json:"version,omitempty"`
+	PID       int       `json:"pid,omitempty"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	Problems  []string  `json:"problems,omitempty"`
+	Database  any       `json:"database,omitempty" doc:"Pool use and waits, recent slow queries and connection errors."`
+}
+
+// Check is one finding of the daemon's self-examination.
+type Check struct {
+	Name   string `json:"name"`
+	Status string `json:"status" enum:"ok,warning,failed"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty"`
+}
+
+// SettingsChange sets top-level settings by name. A null restores a default.
+type SettingsChange struct {
+	Revision int64  `json:"revision" minimum:"1" doc:"The revision that was read."`
+	Values   Object `json:"values"`
+}
+
+// Plugin is a plugin of this build.
+type Plugin struct {
+	Name        string   `json:"name"`
+	Version     string   `json:"version"`
+	Description string   `json:"description"`
+	Tools       []string `json:"tools" nullable:"false"`
+	Problem     string   `json:"problem,omitempty" doc:"Why it was set aside."`
+}
+
+// NewProject makes a project.
+type NewProject struct {
+	Name string `json:"name" maxLength:"120"`
+	Kind string `json:"kind" enum:"host"`
+	Path string `json:"path" doc:"An absolute directory on the server."`
+}
+
+// Project is a place in which conversations work.
+type Project struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Kind   string `json:"kind"`
+	Path   string `json:"path"`
+	Online bool   `json:"online"`
+}

@@ -1,0 +1,41 @@
+package contract
+
+import (
+	"time"
+
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+// Wait is something that a turn needs a person to answer.
+type Wait struct {
+	ID             string    `json:"id"`
+	ConversationID string    `json:"conversationId"`
+	Kind           string    `json:"kind" enum:"approval,question"`
+	CallID         string    `json:"callId"`
+	Tool           string    `json:"tool"`
+	CreatedAt      time.Time `json:"createdAt"`
+
+	Arguments Object `json:"arguments,omitempty"`
+	Command   string `json:"command,omitempty"`
+	Path      string `json:"path,omitempty"`
+	Reason    string `json:"reason,omitempty" doc:"Why the call needs approval."`
+	Always    []Rule `json:"always,omitempty" doc:"The rules that the decision always saves, for your account and this project."`
+
+	Questions []sdk.Question `json:"questions,omitempty"`
+}
+
+// Answer closes a wait.
+type Answer struct {
+	Decision string       `json:"decision,omitempty" enum:"once,always,deny" doc:"For an approval. deny also declines a question."`
+	Reason   string       `json:"reason,omitempty" maxLength:"10000" doc:"Goes to the model with a denial."`
+	Answers  []sdk.Answer `json:"answers,omitempty" doc:"For a question: one for each, in order."`
+}
+
+// Rule is a permission rule. Of those that match a call, the last wins.
+type Rule struct {
+	ID        string `json:"id,omitempty" readOnly:"true"`
+	ProjectID string `json:"projectId,omitempty" doc:"Absent for every project."`
+	Tool      string `json:"tool" doc:"A tool's name, with wildcards."`
+	Command   string `json:"command,omitempty" doc:"A shell command, with wildcards. Absent matches any."`
+	Action    string `json:"action" enum:"allow,ask,deny"`
+}

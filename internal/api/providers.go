@@ -1,0 +1,129 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/settings"
+	"github.com/elowend/elowen/internal/store/providers"
+	"github.com/elowend/elowen/internal/store/usage"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+func (s *Server) providerRoutes() {
+	admin := func(id, pattern, summary string, status int) route {
+		return route{id: id, pattern: pattern, summary: summary, status: status, audience: administrators}
+	}
+	handle(s, route{id: "listModels", pattern: "GET /models", summary: "List the models"}, s.listModels)
+	handle(s, admin("listProviders", "GET /providers", "List the providers", 0), s.listProviders)
+	handle(s, admin("addProvider", "POST /providers", "Add a provider", created), s.addProvider)
+	handle(s, admin("removeProvider", "DELETE /providers/{id}", "Remove a provider and its keys", 0), s.removeProvider)
+	handle(s, admin("testProvider", "POST /providers/{id}/test", "Make one small request", 0), s.testProvider)
+	handle(s, admin("addProviderAccount", "POST /providers/{id}/accounts", "Add a key", created), s.addProviderAccount)
+	handle(s, admin("changeProviderAccount", "PATCH /providers/{id}/accounts/{account}", "Pause or resume a key", 0), s.changeProviderAccount)
+	handle(s, admin("removeProviderAccount", "DELETE /providers/{id}/accounts/{account}", "Disconnect a key", 0), s.removeProviderAccount)
+}
+
+func (s *Server) listModels(ctx context.Context, _ *none) (*body[contract.List[contract.Model]], error) {
+	list, err := s.Door.List(ctx)
+	var models []contract.Model
+	for _, info := range list {
+		models = append(models, s.viewProvider(ctx, info).Models...)
+	}
+	return all(models, err)
+}
+
+func (s *Server) listProviders(ctx context.Context, _ *none) (*body[contract.List[contract.Provider]], error) {
+	list, err := s.Door.List(ctx)
+	return all(mapped(list, func(info door.Info) contract.Provider { return s.viewProvider(ctx, info) }), err)
+}
+
+func (s *Server) addProvider(ctx context.Context, in *body[contract.NewProvider]) (*body[contract.Provider], error) {
+	want := in.Body
+	err := s.Door.Add(ctx, door.Config{
+		Name: want.Name, API: provider.API(want.API), BaseURL: want.BaseURL, Key: want.APIKey, Headers: want.Headers,
+		CACert: want.CACert, IdleSeconds: want.IdleTimeoutSeconds,
+		Models: mapped(want.Models, func(m contract.Model) provider.Model {
+			return provider.Model{
+				ID: m.ID, ContextWindow: m.ContextWindow, MaxOutput: m.MaxOutput, Price: (*provider.Price)(m.Price), ReasoningLevels: m.ReasoningLevels,
+			}
+		}),
+	}, want.Replace)
+	if err != nil {
+		return nil, err
+	}
+	info, err := s.Door.Get(ctx, want.Name)
+	if err == nil && want.Default {
+		_, err = s.Settings.Update(ctx, 0, settings.Patch{"defaultModel": provider.JSON(info.Models[0].Ref())})
+	}
+	return reply(s.viewProvider(ctx, info), err)
+}
+
+func (s *Server) removeProvider(ctx context.Context, in *byID) (*none, error) {
+	return nil, s.Door.Remove(ctx, in.ID)
+}
+
+func (s *Server) testProvider(ctx context.Context, in *byIDWith[contract.ProviderTest]) (*body[contract.ProviderTestResult], error) {
+	info, err := s.Door.Get(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if info.Problem != nil {
+		return nil, info.Problem
+	}
+	model, start := info.Name+"/"+cmp.Or(in.Body.Model, info.Models[0].ID), time.Now()
+	text, err := s.Door.Probe(ctx, model, usage.Origin{AccountID: callerOf(ctx).AccountID, Surface: string(sdk.SurfaceOwn)})
+	return reply(contract.ProviderTestResult{Model: model, Reply: text, DurationMs: time.Since(start).Milliseconds()}, err)
+}
+
+func (s *Server) addProviderAccount(ctx context.Context, in *byIDWith[contract.NewProviderAccount]) (*body[contract.ProviderAccount], error) {
+	account, err := s.Door.AddAccount(ctx, in.ID, in.Body.Label, in.Body.APIKey)
+	return reply(contract.ProviderAccount(account), err)
+}
+
+type byProviderAccount struct {
+	ID      string `path:"id"`
+	Account string `path:"account"`
+}
+
+type providerAccountChange struct {
+	ID      string `path:"id"`
+	Account string `path:"account"`
+	Body    contract.ProviderAccountChange
+}
+
+func (s *Server) changeProviderAccount(ctx context.Context, in *providerAccountChange) (*none, error) {
+	return nil, s.Door.PauseAccount(ctx, in.ID, in.Account, in.Body.Paused)
+}
+
+func (s *Server) removeProviderAccount(ctx context.Context, in *byProviderAccount) (*none, error) {
+	return nil, s.Door.RemoveAccount(ctx, in.ID, in.Account)
+}
+
+func (s *Server) viewProvider(ctx context.Context, info door.Info) contract.Provider {
+	var defaultModel string
+	if target, err := s.Door.Resolve(ctx, ""); err == nil {
+		defaultModel = target.Model.Ref()
+	}
+	return contract.Provider{
+		Name: info.Name, API: string(info.API), BaseURL: info.BaseURL, HeaderNames: info.HeaderNames, Problem: textOf(info.Problem),
+		Accounts: mapped(info.Accounts, func(a providers.Account) contract.ProviderAccount { return contract.ProviderAccount(a) }),
+		Models: mapped(info.Models, func(m provider.Model) contract.Model {
+			return contract.Model{
+				ID: m.ID, Name: m.Ref(), Default: m.Ref() == defaultModel, ContextWindow: m.ContextWindow, MaxOutput: m.MaxOutput,
+				Price: (*contract.Price)(m.Price), ReasoningLevels: m.ReasoningLevels,
+			}
+		}),
+	}
+}
+
+func textOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}

@@ -1,0 +1,110 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/elowend/elowen/internal/api/contract"
+)
+
+// audience says who may call a route.
+type audience int
+
+const (
+	anyAccount audience = iota
+	administrators
+	anyone
+)
+
+// route declares one operation.
+type route struct {
+	// id is the operation's name in generated clients.
+	id string
+	// pattern is a method and a path under the API's prefix.
+	pattern  string
+	summary  string
+	audience audience
+	// status is that of success, if it is not 200 or, without a body, 204.
+	status int
+	// atRoot leaves the prefix out.
+	atRoot bool
+	// upload routes read their own body, which is not JSON.
+	upload bool
+	// responses describes a reply that the handler streams.
+	responses map[string]*huma.Response
+}
+
+const routeKey = "route"
+
+// handle serves a route. The handler's error becomes a problem.
+func handle[In, Out any](s *Server, r route, handler func(context.Context, *In) (*Out, error)) {
+	method, path, _ := strings.Cut(r.pattern, " ")
+	if !r.atRoot {
+		path = contract.Prefix + path
+	}
+	operation := huma.Operation{
+		OperationID: r.id, Method: method, Path: path, Summary: r.summary, DefaultStatus: r.status,
+		Responses: r.responses, Metadata: map[string]any{routeKey: r},
+		MaxBodyBytes: -1, BodyReadTimeout: -1, // the guard has read it
+	}
+	switch r.audience {
+	case anyone:
+		operation.Security = []map[string][]string{{}}
+	case administrators:
+		operation.Description = "For administrators."
+	case anyAccount:
+	}
+	if r.upload {
+		operation.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{
+			"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
+		}}
+	}
+	huma.Register(s.api, operation, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handler(ctx, in)
+		if err != nil {
+			return nil, s.problemFor(err, r.id)
+		}
+		return out, nil
+	})
+}
+
+// none is the input or output of a route that has neither parameters nor body.
+type none struct{}
+
+// body is the input or output of a route that has only a body.
+type body[T any] struct{ Body T }
+
+// byID is the input of a route that names one thing.
+type byID struct {
+	ID string `path:"id"`
+}
+
+// byIDWith is that with a body.
+type byIDWith[T any] struct {
+	ID   string `path:"id"`
+	Body T
+}
+
+func reply[T any](value T, err error) (*body[T], error) { return &body[T]{value}, err }
+
+// all is a list that has a single page.
+func all[T any](items []T, err error) (*body[contract.List[T]], error) {
+	return reply(contract.List[T]{Items: append([]T{}, items...)}, err)
+}
+
+// mapped converts a slice. The result is never nil, so it is never JSON's null.
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+const (
+	created  = http.StatusCreated
+	accepted = http.StatusAccepted
+)

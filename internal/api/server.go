@@ -1,0 +1,108 @@
+// Package api serves the HTTP API. Each resource has a file, which declares its
+// routes and holds their handlers.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/settings"
+	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/turn"
+	"github.com/elowend/elowen/internal/vault"
+	"github.com/elowend/elowen/internal/web"
+)
+
+// Config is what the API serves.
+type Config struct {
+	Store    *store.Store
+	Auth     *auth.Service
+	Engine   *turn.Engine
+	Door     *door.Door
+	Projects *project.Service
+	Plugins  *pluginhost.Registry
+	Settings *settings.Service
+	Vault    *vault.Vault
+	Events   *events.Hub
+	Logger   *slog.Logger
+
+	Version string
+	// Hosts are the names under which the daemon is reached, beside its own
+	// addresses and localhost.
+	Hosts []string
+	// PublicURL is where browsers reach it through a proxy, if they do.
+	PublicURL string
+}
+
+// Server is the daemon's one HTTP handler.
+type Server struct {
+	Config
+	http.Handler
+	api       huma.API
+	startedAt time.Time
+
+	closing     context.Context
+	endStreams  context.CancelFunc
+	streamsMu   sync.Mutex
+	openStreams map[int64]int
+}
+
+// New builds the routes.
+func New(config Config) *Server {
+	useProblems()
+	s := &Server{Config: config, startedAt: time.Now(), openStreams: map[int64]int{}}
+	s.closing, s.endStreams = context.WithCancel(context.Background())
+
+	router := chi.NewRouter()
+	router.Use(s.recoverPanics, s.checkAddress)
+	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
+		writeProblem(w, problem(http.StatusNotFound, "route_not_found", "there is no such route: see "+contract.Prefix+"/openapi.json"))
+	})
+	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
+		writeProblem(w, problem(http.StatusMethodNotAllowed, "method_not_allowed", "this route does not take "+r.Method))
+	})
+	web.Mount(router)
+	s.Handler, s.api = router, humachi.New(router, describe(config.Version))
+	s.api.UseMiddleware(s.guard)
+
+	s.instanceRoutes()
+	s.authRoutes()
+	s.conversationRoutes()
+	s.messageRoutes()
+	s.streamRoutes()
+	s.waitRoutes()
+	s.processRoutes()
+	s.ruleRoutes()
+	s.projectRoutes()
+	s.providerRoutes()
+	s.settingsRoutes()
+	return s
+}
+
+// EndStreams closes the event streams, which would otherwise hold up a shutdown.
+func (s *Server) EndStreams() { s.endStreams() }
+
+func describe(version string) huma.Config {
+	config := huma.DefaultConfig("Elowen", version)
+	// No $schema links in replies, and no route that loads scripts from elsewhere.
+	config.CreateHooks, config.DocsPath, config.SchemasPath, config.OpenAPIPath = nil, "", "", ""
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"token": {Type: "http", Scheme: "bearer"},
+		"login": {Type: "apiKey", In: "cookie", Name: loginCookie},
+	}
+	config.Security = []map[string][]string{{"token": {}}, {"login": {}}}
+	return config
+}

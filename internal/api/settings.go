@@ -1,0 +1,53 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/settings"
+)
+
+func (s *Server) settingsRoutes() {
+	handle(s, route{id: "getSettings", pattern: "GET /settings", summary: "Show the instance's settings"}, s.getSettings)
+	handle(s, route{id: "changeSettings", pattern: "PATCH /settings", summary: "Change settings", audience: administrators}, s.changeSettings)
+	handle(s, route{id: "resetSettings", pattern: "POST /settings/reset", summary: "Restore the default settings", audience: administrators}, s.resetSettings)
+}
+
+// instanceSettings is one revision of the settings.
+type instanceSettings struct {
+	Revision int64           `json:"revision"`
+	Values   settings.Values `json:"values"`
+	Problem  string          `json:"problem,omitempty" doc:"Why the defaults hold in place of the stored settings."`
+}
+
+func (s *Server) getSettings(context.Context, *none) (*body[instanceSettings], error) {
+	return viewSettings(s.Settings.Current(), nil)
+}
+
+func (s *Server) changeSettings(ctx context.Context, in *body[contract.SettingsChange]) (*body[instanceSettings], error) {
+	var named settings.Values
+	if text, err := json.Marshal(in.Body.Values); err == nil {
+		_ = json.Unmarshal(text, &named) // the update names a wrong type
+	}
+	for _, model := range append(named.FallbackModels, named.DefaultModel) {
+		if model == "" {
+			continue
+		}
+		if _, err := s.Door.Resolve(ctx, model); err != nil {
+			return nil, err
+		}
+	}
+	return viewSettings(s.Settings.Update(ctx, in.Body.Revision, settings.Patch(in.Body.Values)))
+}
+
+func (s *Server) resetSettings(ctx context.Context, in *body[contract.Revision]) (*body[instanceSettings], error) {
+	return viewSettings(s.Settings.Reset(ctx, in.Body.Revision))
+}
+
+func viewSettings(snapshot *settings.Snapshot, err error) (*body[instanceSettings], error) {
+	if err != nil {
+		return nil, err
+	}
+	return reply(instanceSettings{Revision: snapshot.Revision, Values: snapshot.Values, Problem: textOf(snapshot.Problem)}, nil)
+}

@@ -1,0 +1,140 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/fault"
+)
+
+const (
+	heartbeatEvery = 15 * time.Second
+	// writeTimeout drops a client that has stopped reading.
+	writeTimeout = 30 * time.Second
+)
+
+// eventWriter collects server-sent events, and sends them together.
+type eventWriter struct {
+	w       http.ResponseWriter
+	pending bytes.Buffer
+	err     error
+}
+
+// add queues an event. JSON has no raw line break, so text cannot end a frame.
+func (e *eventWriter) add(name, id string, data any) {
+	if id != "" {
+		e.pending.WriteString("id: " + id + "\n")
+	}
+	e.pending.WriteString("event: " + name + "\ndata: ")
+	if err := json.NewEncoder(&e.pending).Encode(data); err != nil {
+		e.err = err
+	}
+	e.pending.WriteByte('\n')
+}
+
+func (e *eventWriter) flush() error {
+	if e.err != nil {
+		return e.err
+	}
+	control := http.NewResponseController(e.w)
+	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // without one, the queue's bound still holds
+	_, err := e.w.Write(e.pending.Bytes())
+	e.pending = bytes.Buffer{} // an idle stream keeps no buffer
+	if err != nil {
+		return err
+	}
+	return control.Flush()
+}
+
+// feed turns one subscription into the events of a stream.
+type feed interface {
+	// open adds the first events. Its error is the request's.
+	open(ctx context.Context, out *eventWriter) error
+	// relay adds what follows from hub events. Its error ends the stream.
+	relay(ctx context.Context, out *eventWriter, batch []events.Event) error
+}
+
+// stream serves a feed. It subscribes before the feed reads anything, so nothing
+// falls between the two.
+func (s *Server) stream(f feed, topics ...events.Topic) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(hctx huma.Context) {
+		_, w := humachi.Unwrap(hctx)
+		ctx, out := hctx.Context(), &eventWriter{w: w}
+		subscription := s.Events.Subscribe(topics...)
+		defer subscription.Close()
+		accountID := callerOf(ctx).AccountID
+		err := s.countStream(accountID, 1)
+		if err == nil {
+			defer func() { _ = s.countStream(accountID, -1) }() // only adding can fail
+			err = f.open(ctx, out)
+		}
+		if err != nil {
+			writeProblem(w, s.problemFor(err, hctx.Operation().OperationID))
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+		s.pump(ctx, f, subscription, out)
+	}}
+}
+
+func (s *Server) pump(ctx context.Context, f feed, subscription *events.Subscription, out *eventWriter) {
+	heartbeat := time.NewTicker(heartbeatEvery)
+	defer heartbeat.Stop()
+	for err := error(nil); out.flush() == nil && err == nil; {
+		select {
+		case <-subscription.Ready():
+			var batch []events.Event
+			if batch, err = subscription.Take(); err == nil {
+				err = f.relay(ctx, out, batch)
+			}
+		case <-heartbeat.C:
+			out.pending.WriteString(": alive\n\n")
+			if _, refused := s.authenticate(callerOf(ctx).request); fault.From(refused) != nil {
+				return
+			}
+		case <-ctx.Done():
+			return
+		case <-s.closing.Done():
+			return
+		}
+	}
+}
+
+func (s *Server) countStream(accountID int64, change int) error {
+	s.streamsMu.Lock()
+	defer s.streamsMu.Unlock()
+	if limit := s.Settings.Current().MaxStreams; change > 0 && s.openStreams[accountID] >= limit {
+		return fault.New(fault.Limited, "too_many_streams", "an account can have %d event streams open (the maxStreams setting): close one", limit)
+	}
+	if s.openStreams[accountID] += change; s.openStreams[accountID] == 0 {
+		delete(s.openStreams, accountID)
+	}
+	return nil
+}
+
+// eventResponses documents a stream by an example value of each of its events.
+func (s *Server) eventResponses(data map[string]any) map[string]*huma.Response {
+	var each []*huma.Schema
+	for _, name := range slices.Sorted(maps.Keys(data)) {
+		each = append(each, &huma.Schema{Title: name, Type: huma.TypeObject, Required: []string{"event", "data"}, Properties: map[string]*huma.Schema{
+			"id":    {Type: huma.TypeString},
+			"event": {Type: huma.TypeString, Enum: []any{name}},
+			"data":  s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeOf(data[name]), true, name),
+		}})
+	}
+	return map[string]*huma.Response{"200": {
+		Description: "Server-sent events.",
+		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: &huma.Schema{OneOf: each}}},
+	}}
+}

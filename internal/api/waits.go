@@ -1,0 +1,52 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/waits"
+	"github.com/elowend/elowen/internal/turn"
+)
+
+func (s *Server) waitRoutes() {
+	handle(s, route{id: "listWaits", pattern: "GET /conversations/{id}/waits", summary: "List open approvals and questions"}, s.listWaits)
+	handle(s, route{id: "answerWait", pattern: "POST /waits/{id}/answer", summary: "Answer an approval or a question, once"}, s.answerWait)
+}
+
+func (s *Server) listWaits(ctx context.Context, in *byID) (*body[contract.List[contract.Wait]], error) {
+	if _, err := s.own(ctx, in.ID); err != nil {
+		return nil, err
+	}
+	return all(s.openWaits(ctx, in.ID))
+}
+
+func (s *Server) answerWait(ctx context.Context, in *byIDWith[contract.Answer]) (*body[contract.Ref], error) {
+	wait, err := s.Store.Waits.Get(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	c, err := s.own(ctx, wait.ConversationID)
+	if errors.Is(err, conversations.ErrNotFound) {
+		return nil, waits.ErrNotFound
+	} else if err != nil {
+		return nil, err
+	}
+	answer := turn.WaitAnswer{Decision: turn.Decision(in.Body.Decision), Reason: in.Body.Reason, Answers: in.Body.Answers}
+	return reply(contract.Ref{ID: wait.ID}, s.Engine.Answer(ctx, c, wait, callerOf(ctx).AccountID, answer))
+}
+
+func (s *Server) openWaits(ctx context.Context, conversationID string) ([]contract.Wait, error) {
+	open, err := s.Store.Waits.ListOpen(ctx, conversationID)
+	views := make([]contract.Wait, len(open))
+	for i, wait := range open {
+		views[i] = contract.Wait{ID: wait.ID, ConversationID: wait.ConversationID, Kind: string(wait.Kind), CreatedAt: wait.CreatedAt.UTC()}
+		// A stored request has the view's own field names.
+		if err := json.Unmarshal(wait.Request, &views[i]); err != nil {
+			return nil, err
+		}
+	}
+	return views, err
+}

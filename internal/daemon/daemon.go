@@ -1,0 +1,194 @@
+// Package daemon wires the parts together, starts them in order and stops them
+// in the reverse.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/elowend/elowen/internal/api"
+	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/home"
+	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/settings"
+	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/turn"
+	"github.com/elowend/elowen/internal/vault"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+const (
+	// toolGrace is how long running tools have once a stop is asked for.
+	toolGrace = 30 * time.Second
+	// stopTimeout bounds each of the other parts of a stop.
+	stopTimeout = 10 * time.Second
+)
+
+// Options says how to run a daemon.
+type Options struct {
+	Home home.Dir
+	// Listen, if set, overrides the environment and the home's configuration.
+	Listen  string
+	Version string
+	Plugins []sdk.Plugin
+	Getenv  func(string) string
+	// Out takes what the operator must read, such as the one-time link.
+	Out    io.Writer
+	Logger *slog.Logger
+	// Ready, if set, is called once the daemon serves.
+	Ready func(home.Client)
+}
+
+// daemon is one run.
+type daemon struct {
+	Options
+	config   home.Config
+	seat     string
+	listener net.Listener
+	store    *store.Store
+	// denied holds the database's own directories.
+	denied []string
+	holder string
+	parts  api.Config
+
+	// fail ends the run with a cause.
+	fail  context.CancelCauseFunc
+	stops []func()
+}
+
+// Run serves until ctx ends or the lease is lost. It leaves unfinished turns
+// for the next run to resume.
+func Run(ctx context.Context, options Options) error {
+	d := &daemon{Options: options}
+	running, fail := context.WithCancelCause(ctx)
+	d.fail = fail
+	defer func() {
+		fail(nil)
+		for _, stop := range slices.Backward(d.stops) {
+			stop()
+		}
+	}()
+	for _, start := range []func(context.Context) error{
+		d.lockHome, d.configure, d.listen, d.openDatabase, d.takeLease, d.assemble, d.serve,
+	} {
+		if err := start(running); err != nil && ctx.Err() == nil {
+			return err
+		} else if err != nil {
+			break
+		}
+	}
+	<-running.Done()
+	if ctx.Err() != nil {
+		d.Logger.Info("stopping")
+		return nil
+	}
+	return context.Cause(running)
+}
+
+// onStop adds something to undo. Its context lasts for at most timeout.
+func (d *daemon) onStop(timeout time.Duration, what string, stop func(context.Context) error) {
+	d.stops = append(d.stops, func() {
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
+		defer cancel()
+		if err := stop(ctx); err != nil {
+			d.Logger.Warn("could not "+what, "error", err)
+		}
+	})
+}
+
+// background runs a task until its turn comes in the stop.
+func (d *daemon) background(task func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		task(ctx)
+	}()
+	d.stops = append(d.stops, func() {
+		cancel()
+		<-done
+	})
+}
+
+func (d *daemon) assemble(ctx context.Context) (err error) {
+	p := api.Config{
+		Store: d.store, Logger: d.Logger, Version: d.Version, Hosts: d.hosts(), PublicURL: d.config.PublicURL,
+		Events: events.NewHub(), Auth: auth.New(d.store), Projects: project.New(d.store, d.Home, d.denied),
+	}
+	if p.Vault, err = vault.Open(ctx, d.Home.VaultKeyFile(), d.store.Secrets); err != nil {
+		return err
+	}
+	if problem := p.Vault.Problem(); problem != nil {
+		d.Logger.Error("secrets cannot be used", "error", problem)
+	}
+	p.Settings, err = settings.Open(ctx, d.store.Settings, d.Logger, func(before, after *settings.Snapshot) {
+		if after.Retry != before.Retry {
+			p.Events.Publish(events.Instance, events.RetryPolicyChanged{Revision: after.Retry.Revision})
+		}
+	})
+	if err != nil {
+		return err
+	}
+	p.Door = door.New(d.store, p.Vault, p.Settings)
+	d.stops = append(d.stops, p.Door.Close)
+	p.Plugins = pluginhost.Load(d.Plugins, pluginhost.Services{
+		Logger: d.Logger,
+		Timezone: func(context.Context) (string, error) {
+			current := p.Settings.Current()
+			return current.Timezone, current.Problem
+		},
+	})
+	p.Engine = turn.New(turn.Config{
+		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
+		Executor: p.Projects.Executor, LeaseHolder: d.holder,
+	})
+	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
+		if errors.Is(context.Cause(ctx), errLeaseLost) {
+			p.Engine.Abort()
+		}
+		p.Engine.Shutdown(grace)
+		return nil
+	})
+	d.parts = p
+	return nil
+}
+
+func (d *daemon) serve(ctx context.Context) error {
+	client, err := d.prepareInstance(ctx)
+	if err != nil {
+		return err
+	}
+	handler := api.New(d.parts)
+	if err := d.parts.Engine.Start(ctx); err != nil {
+		return fmt.Errorf("resume unfinished work: %w", err)
+	}
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(d.Logger.Handler(), slog.LevelWarn),
+	}
+	go func() { d.fail(fmt.Errorf("serve HTTP: %w", server.Serve(d.listener))) }()
+	d.onStop(time.Second, "finish the open requests", func(ctx context.Context) error {
+		handler.EndStreams()
+		_ = server.Shutdown(ctx) // what has not finished by now is closed
+		return server.Close()
+	})
+	d.say("Elowen %s is listening on %s, with its home in %s", d.Version, client.URL, d.Home)
+	if d.Ready != nil {
+		d.Ready(client)
+	}
+	return nil
+}
+
+func (d *daemon) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(d.Out, format+"\n", args...) // nowhere is left to report to
+}

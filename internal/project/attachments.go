@@ -1,0 +1,82 @@
+package project
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/journal"
+)
+
+const (
+	// MaxUploadBytes bounds one attachment.
+	MaxUploadBytes = 100 << 20
+
+	maxFileNameBytes = 200
+	sniffBytes       = 512
+)
+
+// ErrUploadTooLarge refuses an attachment over [MaxUploadBytes].
+var ErrUploadTooLarge = fault.New(fault.TooLarge, "upload_too_large", "an upload is at most 100 MiB")
+
+// Attach stores a file where the conversation's tools can read it. Its media
+// type comes from its content, because a provider refuses a mislabelled image.
+func (s *Service) Attach(ctx context.Context, conversationID, name string, content io.Reader) (journal.Attachment, error) {
+	buffered := bufio.NewReader(content)
+	start, _ := buffered.Peek(sniffBytes) // the copy meets any error again
+	a := journal.Attachment{ID: ids.New(), Name: fileName(name), MediaType: http.DetectContentType(start)}
+	a.Path = filepath.Join(s.home.Outputs(conversationID), a.ID+"-"+a.Name)
+	var err error
+	if a.Size, err = writeUpload(a.Path, buffered); err == nil {
+		err = s.store.Attachments.Create(ctx, conversationID, a)
+	}
+	if err != nil {
+		_ = os.Remove(a.Path) // nobody was given its id
+	}
+	return a, err
+}
+
+// RemoveFiles deletes a conversation's attachments and stored outputs.
+func (s *Service) RemoveFiles(conversationID string) error {
+	return os.RemoveAll(s.home.Outputs(conversationID))
+}
+
+func writeUpload(path string, content io.Reader) (int64, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return 0, fmt.Errorf("store an upload: %w", err)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return 0, fmt.Errorf("store an upload: %w", err)
+	}
+	size, err := io.Copy(file, io.LimitReader(content, MaxUploadBytes+1))
+	if size > MaxUploadBytes {
+		return 0, errors.Join(ErrUploadTooLarge, file.Close())
+	}
+	return size, errors.Join(err, file.Sync(), file.Close())
+}
+
+// fileName keeps the last part of whatever a client calls a file.
+func fileName(name string) string {
+	name = path.Base(strings.ReplaceAll(name, `\`, "/"))
+	name = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == '/' {
+			return -1
+		}
+		return r
+	}, name)
+	if name = strings.ToValidUTF8(name[max(0, len(name)-maxFileNameBytes):], ""); strings.Trim(name, ". ") == "" {
+		return "upload"
+	}
+	return name
+}

@@ -1,0 +1,130 @@
+package turn
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/inbox"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+// maxImageBytes is the largest attachment that a model is shown as a picture.
+// It stays under 5 MB in Base64, the lowest of the providers' limits.
+const maxImageBytes = 3_750_000
+
+// readInbox refreshes the queue if there is a hint that it has changed.
+func (r *run) readInbox() error {
+	if !r.slot.mail.Swap(false) {
+		return nil
+	}
+	// Rows that are acknowledged but not committed would be read again.
+	if err := r.commit(); err != nil {
+		return err
+	}
+	queue, err := read(r, func(ctx context.Context) ([]inbox.Row, error) { return r.Store.Inbox.Pending(ctx, r.ID) })
+	r.queue = queue
+	return err
+}
+
+func isStop(row inbox.Row) bool { return row.Input == nil }
+
+func (r *run) stopRequested() bool { return slices.ContainsFunc(r.queue, isStop) }
+
+// admit moves the queue into the journal.
+func (r *run) admit() error {
+	if slices.ContainsFunc(r.queue, func(row inbox.Row) bool { return !row.Input.Quiet }) {
+		// Input enters even if its model is gone. The model call then says so.
+		if err := r.ensureSetup(); err != nil && fault.From(err) == nil {
+			return err
+		}
+	}
+	return r.enter(len(r.queue), false)
+}
+
+// stop ends the turn. It keeps the text so far, and journals the input that was
+// queued before the request without starting a turn for it.
+func (r *run) stop() error {
+	count := slices.IndexFunc(r.queue, isStop) + 1
+	stopsSomething := r.state.InTurn || slices.ContainsFunc(r.queue[:count-1], func(row inbox.Row) bool { return !row.Input.Quiet })
+	if r.partial != nil {
+		if err := r.stage(r.partial); err != nil {
+			return err
+		}
+	}
+	if err := r.closeCalls(journal.OutcomeStopped); err != nil {
+		return err
+	}
+	if err := r.enter(count, true); err != nil || !stopsSomething {
+		return err
+	}
+	return r.end(&journal.End{Outcome: journal.OutcomeStopped})
+}
+
+// enter stages the first rows of the queue with their acknowledgement, so that
+// both commit or neither does.
+func (r *run) enter(count int, quiet bool) error {
+	keys := make([]string, count)
+	for i, row := range r.queue[:count] {
+		if keys[i] = row.Key; isStop(row) {
+			continue
+		}
+		input := *row.Input
+		if input.Quiet = input.Quiet || quiet; !input.Quiet {
+			r.addContext(&input)
+		}
+		r.addImages(&input)
+		if err := r.stage(&input); err != nil {
+			return err
+		}
+		for _, attachment := range input.Attachments {
+			seq := r.leaf
+			r.stageWrite(func(ctx context.Context) error { return r.Store.Attachments.Refer(ctx, attachment.ID, seq) })
+		}
+	}
+	r.queue = r.queue[count:]
+	r.stageWrite(func(ctx context.Context) error { return r.Store.Inbox.Acknowledge(ctx, r.ID, keys) })
+	return nil
+}
+
+// addContext gives an input what changes from turn to turn. Stored with the
+// input, it leaves the prefix of every later request as it was.
+func (r *run) addContext(input *journal.Input) {
+	turn := r.turn()
+	turn.Unattended = input.Unattended
+	input.Before = r.Plugins.TurnContext(r.work, turn, sdk.BeforeUserText)
+	input.After = r.Plugins.TurnContext(r.work, turn, sdk.AfterUserText)
+	if r.state.Setup != nil && !r.freshSetup {
+		input.Instructions = r.changedInstructions()
+	}
+}
+
+func (r *run) addImages(input *journal.Input) {
+	for _, attachment := range input.Attachments {
+		switch attachment.MediaType {
+		case "image/png", "image/jpeg", "image/gif", "image/webp":
+			// One that cannot be read is still named by its path.
+			if data, err := r.executor.ReadFile(r.writing, attachment.Path, maxImageBytes); err == nil {
+				input.Images = append(input.Images, journal.Image{MediaType: attachment.MediaType, Data: data})
+			}
+		}
+	}
+}
+
+// turn describes the run to plugins.
+func (r *run) turn() sdk.Turn {
+	turn := sdk.Turn{
+		ConversationID: r.ID,
+		Sender:         sdk.Sender{AccountID: strconv.FormatInt(r.AccountID, 10), Name: r.Username, Operator: r.Admin},
+		Project:        sdk.Project{ID: r.ProjectID, Name: r.ProjectName, Kind: sdk.ProjectKind(r.ProjectKind), Root: r.root},
+		WorkDir:        r.WorkDir,
+		Surface:        sdk.SurfaceOwn,
+		Unattended:     r.state.Unattended,
+	}
+	if r.state.Setup != nil {
+		turn.Model = r.state.Setup.Model
+	}
+	return turn
+}

@@ -1,0 +1,60 @@
+package turn
+
+import (
+	"container/list"
+	"sync"
+)
+
+const (
+	// sessionCacheBytes bounds what idle conversations keep in memory.
+	sessionCacheBytes = 32 << 20
+	// sessionOverhead stands for a session's prompt, tools and maps.
+	sessionOverhead = 32 << 10
+)
+
+// sessionCache keeps the sessions of the conversations that ran last. A running
+// conversation has taken its own out.
+type sessionCache struct {
+	mu    sync.Mutex
+	room  int
+	order list.List // of cachedSession, oldest first
+	byID  map[string]*list.Element
+}
+
+type cachedSession struct {
+	id      string
+	session *session
+	bytes   int
+}
+
+func newSessionCache(bytes int) *sessionCache {
+	return &sessionCache{room: bytes, byID: map[string]*list.Element{}}
+}
+
+func (c *sessionCache) put(id string, s *session) {
+	// The history is held twice: decoded, and encoded for the provider.
+	cached := cachedSession{id: id, session: s, bytes: sessionOverhead + 2*s.bytes}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.remove(c.byID[id])
+	c.byID[id] = c.order.PushBack(cached)
+	for c.room -= cached.bytes; c.room < 0; {
+		c.remove(c.order.Front())
+	}
+}
+
+func (c *sessionCache) take(id string) *session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.remove(c.byID[id])
+}
+
+func (c *sessionCache) remove(element *list.Element) *session {
+	if element == nil {
+		return nil
+	}
+	cached, _ := c.order.Remove(element).(cachedSession)
+	delete(c.byID, cached.id)
+	c.room += cached.bytes
+	return cached.session
+}

@@ -1,0 +1,136 @@
+package turn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/store/waits"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+// call is one tool call on its way from the gate to its result. It is also the
+// [sdk.Call] that the tool sees.
+type call struct {
+	journal.PendingCall
+	run        *run
+	tool       *pluginhost.Tool
+	invocation sdk.Invocation
+	intent     sdk.Intent
+
+	// A tool that outlives its run must not see the run change under it.
+	turn       sdk.Turn
+	remembered map[string]string
+	// asking is set by the tool's goroutine, and read once that has returned.
+	asking *parked
+
+	// Either of these ends the call for now.
+	result *journal.Result
+	wait   *parked
+}
+
+type outcome struct {
+	result sdk.Result
+	err    error
+}
+
+func (c *call) ready() bool { return c.result == nil && c.wait == nil }
+
+func (c *call) refuse(text string) *call {
+	c.result = &journal.Result{CallID: c.ID(), Text: text, IsError: true}
+	return c
+}
+
+func (c *call) invoke(ctx context.Context) (o outcome) {
+	if o.err = ctx.Err(); o.err == nil {
+		o.err = pluginhost.Protect(func() (err error) {
+			o.result, err = c.invocation.Run(ctx, c)
+			return err
+		})
+	}
+	return o
+}
+
+// finish turns what a tool returned into its result or its wait.
+func (c *call) finish(o outcome) {
+	r, result := c.run, o.result
+	if errors.Is(o.err, sdk.ErrWaiting) && c.asking != nil {
+		c.wait = c.asking
+		return
+	}
+	if o.err != nil {
+		result = sdk.Result{Text: o.err.Error(), IsError: true}
+	}
+	if result.IsError && r.work.Err() != nil {
+		if c.tool.Repeatable {
+			return
+		}
+		result.Text = interruptedText + "\n" + result.Text
+	}
+	c.result = &journal.Result{CallID: c.ID(), Text: c.inlineText(result), IsError: result.IsError}
+	for _, image := range result.Images {
+		c.result.Images = append(c.result.Images, journal.Image(image))
+	}
+	if len(result.Remember) > 0 {
+		c.result.Remember = map[string]string{}
+		for key, value := range result.Remember {
+			c.result.Remember[c.stateKey(key)] = value
+		}
+	}
+	if !result.IsError && c.intent.Path != "" && c.intent.Effect != sdk.EffectCommand {
+		c.result.Instructions = r.nestedInstructions(c.intent.Path)
+	}
+}
+
+// abandon leaves behind a tool that is still running after its cancellation.
+func (c *call) abandon() {
+	c.run.Logger.Error("a tool ignores its cancellation", "conversation", c.run.ID, "tool", c.Name)
+	c.run.remembered = maps.Clone(c.remembered)
+	if !c.tool.Repeatable {
+		c.refuse(interruptedText)
+	}
+}
+
+// stateKey is valid UTF-8, so that it reads back from the journal as it is.
+func (c *call) stateKey(key string) string {
+	if strings.ToValidUTF8(key, "") != key {
+		key = fmt.Sprintf("%q", key)
+	}
+	return c.tool.Plugin + "/" + key
+}
+
+func (c *call) ID() string               { return c.PendingCall.ID }
+func (c *call) Turn() sdk.Turn           { return c.turn }
+func (c *call) Executor() sdk.Executor   { return c.run.executor }
+func (c *call) Processes() sdk.Processes { return c.run.processes.For(c.run.ID, c.run.executor) }
+func (c *call) InlineLimit() int         { return c.run.Settings.Current().InlineLimit }
+func (c *call) Recall(key string) string { return c.remembered[c.stateKey(key)] }
+
+func (c *call) Progress(text string) {
+	c.run.Events.Publish(c.run.topic, events.ToolOutput{CallID: c.ID(), Text: text})
+}
+
+func (c *call) Ask(_ context.Context, questions []sdk.Question) ([]sdk.Answer, error) {
+	if !c.tool.Repeatable {
+		return nil, fmt.Errorf("the tool %s cannot ask, because it is not repeatable", c.Name)
+	}
+	key := c.run.waitKey(c.PendingCall, waits.Question)
+	answer, asked, err := c.run.findAnswer(key)
+	switch {
+	case err != nil:
+		return nil, err
+	case !asked && c.turn.Unattended:
+		return nil, sdk.ErrUnattended
+	case answer == nil:
+		c.asking = &parked{key, WaitRequest{CallID: c.ID(), Tool: c.Name, Questions: questions}}
+		return nil, sdk.ErrWaiting
+	case answer.Decision == Deny:
+		return nil, errors.New(deniedText("The person declined to answer.", answer.Reason))
+	}
+	return answer.Answers, nil
+}

@@ -1,0 +1,112 @@
+package turn
+
+import (
+	"context"
+	"time"
+
+	"github.com/elowend/elowen/internal/journal"
+)
+
+const (
+	maxParallelCalls = 16
+	// cancelGrace is how long a cancelled tool has to return what it has.
+	cancelGrace = 800 * time.Millisecond
+)
+
+// runCalls answers the first unanswered call, together with the read-only calls
+// behind it if it is one.
+func (r *run) runCalls(pending []journal.PendingCall) error {
+	group, err := r.nextGroup(pending)
+	if err != nil {
+		return err
+	}
+	if first := group[0]; first.ready() {
+		if r.exhausted() {
+			return r.failExhausted()
+		}
+		if !first.tool.Repeatable {
+			if err := r.stage(&journal.Started{CallID: first.ID()}); err != nil {
+				return err
+			}
+		}
+		if err := r.beforeDispatch(); err != nil {
+			return err
+		}
+		r.execute(group)
+	}
+	for _, c := range group {
+		switch {
+		case c.wait != nil:
+			return r.park(c.wait)
+		case c.result == nil:
+			return nil // cancelled, and safe to run again
+		}
+		if err := r.stage(c.result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nextGroup passes calls through the gate for as long as they can run together.
+func (r *run) nextGroup(pending []journal.PendingCall) ([]*call, error) {
+	authority, err := r.readAuthority()
+	if err != nil {
+		return nil, err
+	}
+	var group []*call
+	for _, p := range pending[:min(len(pending), maxParallelCalls)] {
+		c, err := r.gate(p, authority)
+		if err != nil {
+			return nil, err
+		}
+		parallel := c.ready() && c.tool.ReadOnly
+		if parallel || len(group) == 0 {
+			group = append(group, c)
+		}
+		if !parallel {
+			break
+		}
+	}
+	return group, nil
+}
+
+// execute runs a group, and gives up on a tool that ignores its cancellation.
+func (r *run) execute(group []*call) {
+	outcomes := make([]chan outcome, len(group))
+	for i, c := range group {
+		outcomes[i] = make(chan outcome, 1)
+		go func() { outcomes[i] <- c.invoke(r.work) }()
+	}
+	patience, giveUp := context.WithCancel(context.Background())
+	defer giveUp()
+	defer context.AfterFunc(r.work, func() { time.AfterFunc(cancelGrace, giveUp) })()
+	for i, c := range group {
+		select {
+		case o := <-outcomes[i]:
+			c.finish(o)
+		case <-patience.Done():
+			c.abandon()
+		}
+	}
+}
+
+// closeCalls answers the calls of a turn that ends before they have run.
+func (r *run) closeCalls(why journal.Outcome) error {
+	pending := r.state.Pending()
+	if len(pending) > 0 {
+		r.stageWrite(func(ctx context.Context) error { return r.Store.Waits.CancelOpen(ctx, r.ID) })
+	}
+	for _, p := range pending {
+		result := &journal.Result{CallID: p.ID, IsError: true, Text: "Not run: the turn failed."}
+		if p.Started {
+			result.Text = interruptedText
+		} else if why == journal.OutcomeStopped {
+			result.Text = "Cancelled: the person stopped the turn."
+		}
+		if err := r.stage(result); err != nil {
+			return err
+		}
+	}
+	return nil
+}

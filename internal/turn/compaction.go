@@ -1,0 +1,148 @@
+package turn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/provider/door"
+)
+
+const (
+	compactAtPercent      = 80
+	maxCompactionAttempts = 3
+	// largeResultTokens is the size from which an old result is worth a file.
+	largeResultTokens = 500
+	referencePreview  = 300
+)
+
+// replyWithinWindow gets a reply. It compacts when the request nears the window,
+// and when the provider says that it is over.
+func (r *run) replyWithinWindow(ctx context.Context) (*journal.Reply, error) {
+	if err := r.ensureSetup(); err != nil {
+		return nil, err
+	}
+	target, err := r.resolve(r.state.Setup.Model)
+	if err != nil {
+		return nil, err
+	}
+	window, fixed := target.Model.ContextWindow, r.fixedTokens()
+	var overflow error // what the provider said of the request as it stands
+	for attempt, stuck := 0, false; ; attempt++ {
+		size := max(r.reported, fixed+r.tokens)
+		over := overflow != nil || (window > 0 && size > window)
+		near := window > 0 && size*100 >= window*compactAtPercent
+		if !over && (!near || stuck || attempt >= maxCompactionAttempts) {
+			reply, err := r.reply(ctx)
+			if failure, ok := errors.AsType[*door.Error](err); !ok || failure.Cause.Kind != provider.KindOverflow {
+				return reply, err
+			}
+			overflow, over = err, true
+		}
+		if attempt >= maxCompactionAttempts {
+			return nil, r.doesNotFit(window, fixed, size, overflow)
+		}
+		limit := window
+		if overflow != nil && (window == 0 || size < window) {
+			limit = size // the window is unknown, or smaller than it was said to be
+		}
+		// Where the provider counts more than the estimate, budgets shrink to match.
+		limit = limit * (fixed + r.tokens) / size
+		shrank, err := r.compactOnce(ctx, limit, (limit-fixed)/4>>attempt, over)
+		if err != nil {
+			return nil, err
+		}
+		if stuck = !shrank; shrank {
+			overflow = nil
+		}
+	}
+}
+
+// fixedTokens estimates the system prompt and the tools.
+func (r *run) fixedTokens() int {
+	setup := r.state.Setup
+	size := totalLength(setup.System)
+	for _, instruction := range setup.Instructions {
+		size += len(instruction.Text)
+	}
+	for _, name := range setup.Tools {
+		if tool := r.Plugins.Tool(name); tool != nil {
+			size += len(name) + len(tool.Description) + len(tool.Schema)
+		}
+	}
+	return size / bytesPerToken
+}
+
+func (r *run) doesNotFit(window, fixed, size int, overflow error) error {
+	room := fmt.Sprintf("its window of %d tokens", window)
+	if overflow != nil {
+		room = fmt.Sprintf("its window (%v)", overflow)
+	}
+	return fault.New(fault.TooLarge, "context_overflow",
+		"the request to %s does not fit %s, even after compaction: it has about %d tokens, %d of them in the system prompt and tools and %d in the newest message",
+		r.state.Setup.Model, room, size, fixed, r.items[len(r.items)-1].tokens)
+}
+
+// compactOnce shrinks the request, keeping about tailTokens of recent messages
+// as they are. It moves old large results to files, or else summarises.
+func (r *run) compactOnce(ctx context.Context, window, tailTokens int, urgent bool) (shrank bool, err error) {
+	tail := len(r.items)
+	for tail > 0 && tailTokens >= r.items[tail-1].tokens {
+		tail--
+		tailTokens -= r.items[tail].tokens
+	}
+	old := r.items[:tail]
+	if !urgent { // the model has not seen the newest results yet
+		old = r.items[:min(tail, r.lastMessageStart())]
+	}
+	if references := r.moveResultsToFiles(old); len(references) > 0 {
+		return true, r.stage(&journal.Compaction{References: references})
+	}
+	// The tail starts with a whole message, so calls stay with their results.
+	for tail < len(r.items) && r.items[tail].payload.Kind() == journal.KindResult {
+		tail++
+	}
+	tail = min(tail, r.lastMessageStart())
+	head := r.items[:tail]
+	if tail == 0 || (!urgent && tokensOf(head) < window/10) {
+		return false, nil
+	}
+	return r.summarise(ctx, head, r.items[tail].seq, window)
+}
+
+// lastMessageStart is the index of the newest input, or of the newest reply if
+// its results follow it.
+func (r *run) lastMessageStart() int {
+	i := len(r.items) - 1
+	for i > 0 && r.items[i].payload.Kind() == journal.KindResult {
+		i--
+	}
+	return i
+}
+
+func (r *run) moveResultsToFiles(items []item) map[int64]string {
+	references := map[int64]string{}
+	for _, it := range items {
+		result, ok := it.payload.(*journal.Result)
+		if !ok || len(result.Text)/bytesPerToken+len(result.Images)*tokensPerImage < largeResultTokens {
+			continue
+		}
+		path, err := r.executor.StoreOutput(r.writing, fmt.Sprintf("result-%d.txt", it.seq), []byte(result.Text))
+		if err != nil {
+			continue // a summary can still take its place
+		}
+		references[it.seq] = fmt.Sprintf("[Removed to make room, with any images. Its text (%d bytes) is in %s; read it in small pages. It begins:]\n%s",
+			len(result.Text), path, firstRunes(result.Text, referencePreview))
+	}
+	return references
+}
+
+func tokensOf(items []item) (tokens int) {
+	for _, it := range items {
+		tokens += it.tokens
+	}
+	return tokens
+}

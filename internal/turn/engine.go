@@ -1,0 +1,200 @@
+// Package turn runs conversations. Input is accepted into the inbox; a run
+// claims the conversation, does what its journal says comes next until nothing
+// does, and releases it. Recovery is the same run, started again.
+package turn
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/process"
+	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/settings"
+	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+const (
+	// sweepEvery bounds how long work waits when its wake-up was lost.
+	sweepEvery = 2 * time.Second
+	// writeGrace is how long a shutdown waits for the last commits.
+	writeGrace = 5 * time.Second
+)
+
+// Config is what an [Engine] works with.
+type Config struct {
+	Store    *store.Store
+	Door     *door.Door
+	Plugins  *pluginhost.Registry
+	Settings *settings.Service
+	Events   *events.Hub
+	Logger   *slog.Logger
+	// Executor returns the execution target of a conversation, and its root.
+	Executor func(conversations.Claim) (executor sdk.Executor, root string)
+	// LeaseHolder is the id under which this daemon holds the lease.
+	LeaseHolder string
+}
+
+// Engine runs every conversation that has something to do, each in a goroutine
+// that ends when the conversation is idle or waits.
+type Engine struct {
+	Config
+	processes *process.Registry
+	sessions  *sessionCache
+
+	// A shutdown ends these in turn: no new dispatch, no running tools, no writes.
+	dispatching, toolsRunning, writing stage
+
+	mu      sync.Mutex
+	slots   map[string]*slot // nil until Start
+	workers sync.WaitGroup
+}
+
+// stage is a context that the engine owns.
+type stage struct {
+	context.Context
+	end context.CancelFunc
+}
+
+func newStage(parent context.Context) stage {
+	ctx, end := context.WithCancel(parent)
+	return stage{ctx, end}
+}
+
+// slot is a conversation that has a goroutine.
+type slot struct {
+	// mail hints that the inbox has changed.
+	mail atomic.Bool
+
+	// Guarded by the engine's lock.
+	again     bool
+	interrupt context.CancelFunc
+	released  chan struct{} // closed when the current run ends
+}
+
+// New returns an engine that does nothing until [Engine.Start].
+func New(config Config) *Engine {
+	e := &Engine{Config: config, sessions: newSessionCache(sessionCacheBytes)}
+	e.writing = newStage(context.Background())
+	e.toolsRunning = newStage(e.writing)
+	e.dispatching = newStage(e.toolsRunning)
+	e.processes = process.NewRegistry(process.Config{
+		Store:   processStore{e},
+		Changed: func(id string) { e.Events.Publish(events.Conversation(id), events.Changed{ConversationID: id}) },
+		Logger:  config.Logger,
+	})
+	return e
+}
+
+// Processes is the list of the commands that conversations are running.
+func (e *Engine) Processes() *process.Registry { return e.processes }
+
+// Start fences off the daemon before, ends the processes that it left, and
+// resumes its turns.
+func (e *Engine) Start(ctx context.Context) error {
+	if err := e.Store.Conversations.DisownAll(ctx); err != nil {
+		return err
+	}
+	// No conversation may go on while a command of its last step still runs.
+	if err := e.processes.Recover(ctx); err != nil {
+		return err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.slots = map[string]*slot{}
+	e.workers.Go(e.sweep)
+	return nil
+}
+
+// sweep wakes what the tables say is working. Wake-ups in memory only make that
+// happen sooner.
+func (e *Engine) sweep() {
+	ticker := time.NewTicker(sweepEvery)
+	defer ticker.Stop()
+	for {
+		working, _ := e.Store.Conversations.Working(e.dispatching) // the next sweep tries again
+		for _, id := range working {
+			e.wake(id)
+		}
+		select {
+		case <-e.dispatching.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// wake has a conversation look for work. It returns nil when nothing may run.
+func (e *Engine) wake(id string) *slot {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.slots == nil || e.dispatching.Err() != nil {
+		return nil
+	}
+	s := e.slots[id]
+	if s == nil {
+		s = &slot{released: make(chan struct{})}
+		e.slots[id] = s
+		e.workers.Go(func() { e.serve(id, s) })
+	}
+	s.again = true
+	s.mail.Store(true)
+	return s
+}
+
+// serve runs a conversation until a run ends with no wake-up behind it.
+func (e *Engine) serve(id string, s *slot) {
+	for more := true; more; {
+		work, interrupt := context.WithCancel(e.toolsRunning)
+		e.mu.Lock()
+		s.again, s.interrupt = false, interrupt
+		e.mu.Unlock()
+
+		unfinished := e.runOnce(work, id, s)
+		interrupt()
+
+		e.mu.Lock()
+		close(s.released)
+		s.released = make(chan struct{})
+		if more = (s.again || unfinished) && e.dispatching.Err() == nil; !more {
+			delete(e.slots, id)
+			close(s.released)
+		}
+		e.mu.Unlock()
+	}
+}
+
+// Shutdown leaves every turn ready to resume. Model requests end at once, and
+// running tools have until ctx ends.
+func (e *Engine) Shutdown(ctx context.Context) {
+	e.mu.Lock()
+	e.dispatching.end()
+	e.mu.Unlock()
+	defer context.AfterFunc(ctx, func() {
+		e.toolsRunning.end()
+		time.AfterFunc(writeGrace, e.writing.end)
+	})()
+	e.workers.Wait()
+
+	ctx, cancel := context.WithTimeout(e.writing, writeGrace)
+	defer cancel()
+	e.processes.Close(ctx)
+	e.writing.end()
+}
+
+// Abort stops all dispatch and all writes at once, as a daemon must when it has
+// lost its lease. [Engine.Shutdown] must still be called.
+func (e *Engine) Abort() { e.writing.end() }
+
+// Announce tells clients that a conversation's state is different.
+func (e *Engine) Announce(accountID int64, id string) {
+	changed := events.Changed{ConversationID: id}
+	e.Events.Publish(events.Conversation(id), changed)
+	e.Events.Publish(events.Account(accountID), changed)
+}

@@ -1,0 +1,87 @@
+package turn
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/elowend/elowen/internal/access"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/store/rules"
+	"github.com/elowend/elowen/internal/store/waits"
+)
+
+// interruptedText answers a call that was started and whose result was lost.
+const interruptedText = "interrupted, outcome unknown: check before repeating"
+
+// readAuthority reads what the conversation may do now. It is never cached, so
+// a revoked grant holds from the next call.
+func (r *run) readAuthority() (access.Authority, error) {
+	stored, err := read(r, func(ctx context.Context) (rules.Authority, error) { return r.Store.Rules.Authority(ctx, r.ID) })
+	authority := access.Authority{Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, Unattended: r.state.Unattended}
+	for _, rule := range stored.Rules {
+		authority.Rules = append(authority.Rules, access.Rule{Tool: rule.Tool, Command: rule.Command, Action: access.Action(rule.Action)})
+	}
+	return authority, err
+}
+
+// gate decides about a call. It comes back with a result if it is refused, with
+// a wait if it needs approval, and otherwise ready to run.
+func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*call, error) {
+	c := &call{run: r, PendingCall: pending, tool: r.Plugins.Tool(pending.Name), turn: r.turn(), remembered: r.remembered}
+	arguments, wellFormed := pending.Object()
+	switch {
+	case pending.Started:
+		return c.refuse(interruptedText), nil
+	case pending.Cut:
+		return c.refuse("Not run: the output limit ended your reply inside this call. Call again with less, or in several parts."), nil
+	case c.tool == nil || !authority.Grants(pending.Name):
+		return c.refuse(fmt.Sprintf("Not run: no tool named %q is available to you.", pending.Name)), nil
+	case !wellFormed:
+		return c.refuse("Not run: the arguments are not one valid JSON object. You sent: " + firstRunes(pending.Arguments, 500)), nil
+	}
+	err := pluginhost.Protect(func() (err error) {
+		if c.invocation, err = c.tool.Bind(arguments); err == nil {
+			c.intent = c.invocation.Intent(c)
+		}
+		return err
+	})
+	if err != nil {
+		return c.refuse("Not run: " + err.Error()), nil
+	}
+	verdict := authority.Decide(r.writing, pending.Name, c.intent, r.executor)
+	if verdict.Action == access.Deny {
+		return c.refuse("Denied: " + verdict.Reason), nil
+	}
+	return c, c.checkApproval(verdict, arguments)
+}
+
+// checkApproval applies a person's answer, or asks for one. Once they have been
+// asked their answer counts, whatever the rules have come to allow since.
+func (c *call) checkApproval(verdict access.Verdict, arguments []byte) (err error) {
+	key := c.run.waitKey(c.PendingCall, waits.Approval)
+	var answer *WaitAnswer
+	var asked bool
+	if c.ID() == c.run.resumedCall {
+		if answer, asked, err = c.run.findAnswer(key); err != nil {
+			return err
+		}
+	}
+	switch {
+	case answer != nil && answer.Decision == Deny:
+		c.refuse(deniedText("Denied by the person.", answer.Reason))
+	case answer == nil && (asked || verdict.Action != access.Allow):
+		c.wait = &parked{key, WaitRequest{
+			CallID: c.ID(), Tool: c.Name, Arguments: arguments, Command: c.intent.Command, Path: c.intent.Path,
+			Reason: verdict.Reason, Always: verdict.Always,
+		}}
+	}
+	return nil
+}
+
+func deniedText(text, reason string) string {
+	if reason == "" {
+		return text
+	}
+	return text + " Reason: " + reason
+}

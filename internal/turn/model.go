@@ -1,0 +1,129 @@
+package turn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/provider/door"
+)
+
+// callModel gets the next reply, compacting first if the request is too large.
+func (r *run) callModel() error {
+	r.noteProgress()
+	if r.exhausted() {
+		return r.failExhausted()
+	}
+	// A shutdown ends a request at once: asking again loses no work.
+	ctx, cancel := context.WithCancel(r.work)
+	defer cancel()
+	defer context.AfterFunc(r.dispatching, cancel)()
+
+	reply, err := r.replyWithinWindow(ctx)
+	r.Events.EndDraft(r.topic)
+	if err == nil {
+		r.replied = true
+		r.makeCallIDsUnique(reply)
+		return r.stage(reply)
+	}
+	if refusal := fault.From(err); refusal != nil {
+		return r.fail(refusal.Code, refusal.Message)
+	}
+	if !errors.Is(err, context.Canceled) {
+		return err
+	}
+	if reply != nil && reply.Text(journal.BlockText) != "" {
+		text := []journal.Block{{Type: journal.BlockText, Text: reply.Text(journal.BlockText)}}
+		r.partial = &journal.Reply{Model: reply.Model, Blocks: text, Finish: journal.FinishStopped, Usage: reply.Usage}
+	}
+	return nil
+}
+
+// reply asks the model, and streams what it says to the clients.
+func (r *run) reply(ctx context.Context) (*journal.Reply, error) {
+	var draft events.Draft
+	return r.complete(ctx, door.Request{
+		Purpose: "turn",
+		Body: func(target *door.Target) (provider.Body, error) {
+			draft = events.Draft{Attempt: r.attemptID(), After: r.leaf}
+			r.Events.Publish(r.topic, draft)
+			return r.body(target, r.prompt)
+		},
+		OnDelta: func(delta provider.Delta) {
+			event := events.Delta(draft)
+			if delta.Reasoning {
+				event.Reasoning = delta.Text
+			} else {
+				event.Text = delta.Text
+			}
+			r.Events.Publish(r.topic, event)
+		},
+	}, &r.logged)
+}
+
+// attemptID differs for every request of a conversation, since a commit comes
+// before each.
+func (r *run) attemptID() string {
+	return strconv.FormatInt(r.Epoch, 10) + "." + strconv.FormatInt(r.commits, 10)
+}
+
+// complete sends a request through the door, and stages each attempt's receipt
+// and log record. logged counts the segments that the log has seen of its body.
+func (r *run) complete(ctx context.Context, request door.Request, logged *int) (*journal.Reply, error) {
+	if err := r.beforeDispatch(); err != nil {
+		return nil, err
+	}
+	request.Model, request.Origin, request.ConversationID = r.state.Setup.Model, r.origin(), r.ID
+	request.OnRetry = func(model string, cause error, wait time.Duration) {
+		r.Events.Publish(r.topic, events.Retry{Model: model, Reason: cause.Error(), Wait: wait})
+	}
+	request.Settle = func(attempt door.Attempt) error {
+		if err := r.stageAttempt(attempt, logged); err != nil || attempt.Err == nil || ctx.Err() != nil {
+			return err
+		}
+		return r.commit()
+	}
+	var reply *journal.Reply
+	err := r.whileUnavailable(r.toolsRunning, func() (err error) {
+		reply, err = r.Door.Complete(ctx, request)
+		return err
+	})
+	return reply, err
+}
+
+func (r *run) stageAttempt(attempt door.Attempt, logged *int) error {
+	inserts, err := json.Marshal(attempt.Body.Inserts())
+	if err != nil {
+		return err
+	}
+	record := r.log.Extend(attempt.Body, *logged)
+	record.Inserts = string(inserts)
+	// The log's latest request is now this one, whichever body it had before.
+	r.logged = 0
+	*logged = attempt.Body.NumSegments()
+	if receipt := attempt.Receipt; receipt != nil {
+		record.ReceiptID = receipt.ID
+		r.stageLedger(func(ctx context.Context) error { return r.Store.Usage.Record(ctx, *receipt) })
+	}
+	r.stageWrite(func(ctx context.Context) error { return r.Store.RequestLog.Write(ctx, r.ID, record) })
+	return nil
+}
+
+// makeCallIDsUnique replaces the ids that a model has used before. Some count
+// from zero in every reply.
+func (r *run) makeCallIDsUnique(reply *journal.Reply) {
+	for _, block := range reply.Blocks {
+		if call := block.Call; call != nil {
+			if r.callIDs[call.ID] || journal.Printable(call.ID) != call.ID {
+				call.ID = provider.NewCallID()
+			}
+			r.callIDs[call.ID] = true
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package turn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/inbox"
+	"github.com/elowend/elowen/internal/store/usage"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+// run is one claim of a conversation. It ends with the turn, or when that waits.
+type run struct {
+	*Engine
+	conversations.Claim
+	*session
+	writer
+	recovery
+
+	// work ends when the run is interrupted, or its tools' time is up.
+	work     context.Context
+	slot     *slot
+	topic    events.Topic
+	executor sdk.Executor
+	root     string
+
+	// queue is what the inbox held when it was last read, less what has entered.
+	queue []inbox.Row
+	// resumedCall is the call that the claim began at. Only it can have a wait.
+	resumedCall string
+	// partial is the reply that an interruption cut short.
+	partial *journal.Reply
+
+	setupChecked bool
+	released     bool
+}
+
+// runOnce claims a conversation and works on it. It reports whether it knows
+// that more is to do.
+func (e *Engine) runOnce(work context.Context, id string, s *slot) (unfinished bool) {
+	r := &run{Engine: e, work: work, slot: s, topic: events.Conversation(id)}
+	if err := r.claim(id); err != nil {
+		if !errors.Is(err, conversations.ErrNotClaimed) && e.dispatching.Err() == nil {
+			e.Logger.Error("cannot claim a conversation", "conversation", id, "error", err)
+		}
+		return false
+	}
+	err := r.protectedLoop()
+	e.Events.EndDraft(r.topic)
+	switch {
+	case err == nil:
+		e.sessions.put(id, r.session)
+		return len(r.queue) > 0 || work.Err() != nil
+	case errors.Is(err, conversations.ErrStaleLeaf):
+		return true
+	case errors.Is(err, conversations.ErrFenced), errors.Is(err, errShuttingDown):
+		return false
+	}
+	e.abandon(id, s, err)
+	return false
+}
+
+func (r *run) claim(id string) (err error) {
+	r.Claim, err = read(r, func(ctx context.Context) (conversations.Claim, error) {
+		return r.Store.Conversations.Claim(ctx, id, r.LeaseHolder)
+	})
+	if err == nil {
+		r.executor, r.root = r.Executor(r.Claim)
+		r.committedLeaf, r.attempts, r.owesAttempt = r.Leaf, r.RecoveryAttempts, r.Crashed
+	}
+	return err
+}
+
+// protectedLoop keeps a fault in one conversation from ending the others.
+func (r *run) protectedLoop() (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			r.Logger.Error("a turn panicked", "conversation", r.ID, "panic", value, "stack", string(debug.Stack()))
+			err = fmt.Errorf("%w: %v", errPanic, value)
+		}
+	}()
+	if err := r.load(); err != nil {
+		return err
+	}
+	for r.slot.mail.Store(true); !r.released && err == nil; {
+		err = r.step()
+	}
+	return err
+}
+
+// step does the one thing that comes next. What it stages is committed by the
+// next dispatch, or by the release.
+func (r *run) step() error {
+	if err := r.readInbox(); err != nil {
+		return err
+	}
+	next := r.state.Next(r.Settings.Current().MaxSteps)
+	switch {
+	case next.Kind == journal.Settle:
+		return r.end(next.End)
+	case r.stopRequested():
+		return r.stop()
+	case r.work.Err() != nil || r.dispatching.Err() != nil:
+		return r.release(conversations.Working, "")
+	case next.Kind == journal.RunCalls:
+		return r.runCalls(next.Calls)
+	case len(r.queue) > 0:
+		return r.admit()
+	case next.Kind == journal.CallModel:
+		return r.callModel()
+	case r.state.Failed:
+		return r.release(conversations.Failed, r.Failure)
+	}
+	return r.release(conversations.Idle, "")
+}
+
+// end closes the turn and the run in one commit.
+func (r *run) end(end *journal.End) error {
+	if err := r.stageEnd(end); err != nil {
+		return err
+	}
+	if end.Outcome == journal.OutcomeFailed {
+		r.Logger.Warn("a turn failed", "conversation", r.ID, "code", end.Code)
+		return r.release(conversations.Failed, end.Reason)
+	}
+	return r.release(conversations.Idle, "")
+}
+
+// stageEnd answers the calls that will now never run, and ends the turn.
+func (r *run) stageEnd(end *journal.End) error {
+	if err := r.closeCalls(end.Outcome); err != nil {
+		return err
+	}
+	r.attempts = 0
+	r.stageLedger(func(ctx context.Context) error {
+		return r.Store.Usage.CountTurn(ctx, r.origin(), end.Outcome == journal.OutcomeFailed)
+	})
+	return r.stage(end)
+}
+
+func (r *run) fail(code, reason string) error {
+	return r.end(&journal.End{Outcome: journal.OutcomeFailed, Code: code, Reason: reason})
+}
+
+func (r *run) origin() usage.Origin {
+	return usage.Origin{AccountID: r.AccountID, Surface: string(sdk.SurfaceOwn)}
+}

@@ -1,0 +1,88 @@
+package turn
+
+import (
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/hex"
+	"strings"
+
+	"github.com/elowend/elowen/internal/access"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/provider/door"
+)
+
+//go:embed system.md
+var basePrompt string
+
+func (r *run) resolve(model string) (*door.Target, error) {
+	return read(r, func(ctx context.Context) (*door.Target, error) { return r.Door.Resolve(ctx, model) })
+}
+
+// ensureSetup journals the start of the conversation's requests, and any change
+// to it with its reason. A run checks once, so the prefix holds through a turn.
+func (r *run) ensureSetup() error {
+	if r.setupChecked {
+		return nil
+	}
+	target, err := r.resolve(r.Model)
+	if err != nil {
+		return err
+	}
+	r.setupChecked = true
+	want := journal.Setup{Model: target.Model.Ref(), ReasoningLevel: r.ReasoningLevel}
+	want.Tools, want.ToolsDigest = r.grantedTools()
+	have := r.state.Setup
+	switch {
+	case have == nil:
+		return r.stageFreshSetup(want, journal.SetupStart)
+	case have.Model != want.Model || have.ReasoningLevel != want.ReasoningLevel:
+		want.Reason = journal.SetupModel
+	case have.ToolsDigest != want.ToolsDigest:
+		want.Reason = journal.SetupTools
+	default:
+		return nil
+	}
+	want.System, want.Instructions = have.System, have.Instructions
+	return r.stage(&want)
+}
+
+// stageFreshSetup writes a setup with today's system prompt and instructions.
+func (r *run) stageFreshSetup(setup journal.Setup, reason journal.SetupReason) error {
+	setup.Reason = reason
+	// The first block is the same for every conversation, so its cache is shared.
+	setup.System = []string{
+		strings.Join(append([]string{strings.TrimSpace(basePrompt)}, r.Plugins.SystemPrompts()...), "\n\n"),
+		"Working directory: " + r.WorkDir,
+	}
+	setup.Instructions = r.currentInstructions()
+	return r.stage(&setup)
+}
+
+func (r *run) grantedTools() (names []string, digest string) {
+	authority, hash := access.Authority{Tools: r.Tools}, sha256.New()
+	for _, tool := range r.Plugins.Tools() {
+		if authority.Grants(tool.Name) {
+			names = append(names, tool.Name)
+			hash.Write(tool.Digest[:])
+		}
+	}
+	return names, hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// prompt is the current setup as a target is sent it.
+func (r *run) prompt(target *door.Target) provider.Prompt {
+	setup := r.state.Setup
+	prompt := provider.Prompt{Model: target.Model, BaseURL: target.BaseURL, CacheKey: r.ID}
+	if target.Model.Ref() == setup.Model { // a fallback may not know the level
+		prompt.ReasoningLevel = setup.ReasoningLevel
+	}
+	prompt.System = append(append(prompt.System, setup.System...), renderInstructions(setup.Instructions)...)
+	for _, name := range setup.Tools {
+		if tool := r.Plugins.Tool(name); tool != nil {
+			prompt.Tools = append(prompt.Tools, provider.Tool{Name: name, Description: tool.Description, Schema: tool.Schema})
+		}
+	}
+	return prompt
+}

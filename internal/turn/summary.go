@@ -1,0 +1,91 @@
+package turn
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/provider/door"
+)
+
+//go:embed summary.md
+var summaryPrompt string
+
+// summarise replaces head with a model's summary of it. One that fails, is empty
+// or is no shorter moves nothing.
+func (r *run) summarise(ctx context.Context, head []item, keepFrom int64, window int) (shrank bool, err error) {
+	// The rest of the window is for the summary, and for what the estimate misses.
+	text := plainText(head, window*bytesPerToken*6/10)
+	reply, err := r.complete(ctx, door.Request{Purpose: "compaction", Body: door.OneMessage(summaryPrompt, text)}, new(int))
+	if failure, ok := errors.AsType[*door.Error](err); ok {
+		r.Logger.Warn("a summary failed", "conversation", r.ID, "kind", failure.Cause.Kind)
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	compaction := &journal.Compaction{Summary: strings.TrimSpace(reply.Text(journal.BlockText)), KeepFrom: keepFrom, Usage: reply.Usage}
+	if compaction.Summary == "" || reply.Finish == journal.FinishFiltered || newItem(0, compaction).tokens >= tokensOf(head) {
+		return false, nil
+	}
+	if err := r.stage(compaction); err != nil {
+		return false, err
+	}
+	// Instructions that came with the summarised messages are read again.
+	return true, r.stageFreshSetup(*r.state.Setup, journal.SetupCompaction)
+}
+
+// plainText writes messages out for a summary, in about limit bytes. The longest
+// lose their middles first.
+func plainText(items []item, limit int) string {
+	parts := make([]string, len(items))
+	for i, it := range items {
+		parts[i] = describe(it.payload)
+	}
+	each := fairShare(parts, limit)
+	for i, part := range parts {
+		if len(part) > each {
+			parts[i] = strings.ToValidUTF8(part[:each*2/3]+" […] "+part[len(part)-each/3:], "")
+		}
+	}
+	return "<conversation>\n" + strings.Join(parts, "\n\n") + "\n</conversation>\n\nWrite the summary."
+}
+
+// fairShare is the greatest length to which the parts can be cut and fit limit.
+func fairShare(parts []string, limit int) int {
+	lengths := make([]int, len(parts))
+	for i, part := range parts {
+		lengths[i] = len(part)
+	}
+	slices.Sort(lengths)
+	for i, length := range lengths {
+		if share := limit / (len(lengths) - i); length > share {
+			return share
+		}
+		limit -= length
+	}
+	return lengths[len(lengths)-1]
+}
+
+func describe(payload journal.Payload) string {
+	switch p := payload.(type) {
+	case *journal.Compaction:
+		return "Summary of what came before: " + p.Summary
+	case *journal.Input:
+		bare := journal.Input{Source: p.Source, Text: p.Text, Attachments: p.Attachments}
+		return "Person: " + strings.Join(inputTexts(&bare), "\n")
+	case *journal.Result:
+		return "Result: " + p.Text
+	case *journal.Reply:
+		var text strings.Builder
+		text.WriteString("Agent: " + p.Text(journal.BlockText))
+		for _, call := range p.Calls() {
+			fmt.Fprintf(&text, "\nCalls %s %s", call.Name, call.Arguments)
+		}
+		return text.String()
+	}
+	return ""
+}
