@@ -43,7 +43,7 @@ func TestAnthropicRequest(t *testing.T) {
 		cachedImage := anthropic.NewImageBlockBase64("image/png", pictureData)
 		cachedImage.OfImage.CacheControl = cached
 		params := anthropic.MessageNewParams{
-			Model: anthropic.Model(model), MaxTokens: maxOutput,
+			Model: model, MaxTokens: maxOutput,
 			System: []anthropic.TextBlockParam{{Text: system, CacheControl: cached}},
 			Tools: []anthropic.ToolUnionParam{{OfTool: &anthropic.ToolParam{
 				Name: toolName, Description: anthropic.String(toolPurpose), CacheControl: cached,
