@@ -33,3 +33,11 @@ func TestPooledRunsGoThroughPgBouncer(t *testing.T) {
 	}
 	require.Equal(t, pgtest.Pooled(), len(backends) == 1, "only a pooler gives two clients one backend")
 }
+
+// ALTER SYSTEM cannot run in a migration's transaction, which leaves these.
+func TestMigrationsChangeNoServerSettings(t *testing.T) {
+	t.Parallel()
+	var settings int
+	require.NoError(t, pgtest.Open(t).QueryRow(t.Context(), "SELECT count(*) FROM pg_db_role_setting").Scan(&settings))
+	require.Zero(t, settings)
+}

@@ -42,7 +42,8 @@ type trap struct {
 // NewProxy starts a proxy to a URL from [URL] or [EmptyURL].
 func NewProxy(t testing.TB, url string) *Proxy {
 	t.Helper()
-	dir, err := os.MkdirTemp(shortTemp, "elowen-proxy-")
+	// Beside the cluster, where the janitor finds it after a crash.
+	dir, err := os.MkdirTemp(filepath.Dir(filepath.Dir(socketDir(current(t).adminURL))), "proxy-")
 	require.NoError(t, err)
 	p, err := listen(dir, socketDir(url))
 	require.NoError(t, err)
