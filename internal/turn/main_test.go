@@ -1,0 +1,9 @@
+package turn_test
+
+import (
+	"testing"
+
+	"github.com/elowend/elowen/internal/testkit/instance"
+)
+
+func TestMain(m *testing.M) { instance.Main(m) }
