@@ -23,7 +23,7 @@ func (s *Server) listWaits(ctx context.Context, in *byID) (*body[contract.List[c
 	return all(s.openWaits(ctx, in.ID))
 }
 
-func (s *Server) answerWait(ctx context.Context, in *byIDWith[contract.Answer]) (*body[contract.Ref], error) {
+func (s *Server) answerWait(ctx context.Context, in *byIDWith[contract.WaitAnswer]) (*body[contract.Ref], error) {
 	wait, err := s.Store.Waits.Get(ctx, in.ID)
 	if err != nil {
 		return nil, err

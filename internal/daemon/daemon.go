@@ -150,7 +150,7 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	})
 	p.Engine = turn.New(turn.Config{
 		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
-		Executor: p.Projects.Executor, LeaseHolder: d.holder,
+		Executor: p.Projects.Executor, Protected: p.Projects.Protected(), LeaseHolder: d.holder,
 	})
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
 		if errors.Is(context.Cause(ctx), errLeaseLost) {

@@ -12,11 +12,11 @@ const MinMajor = 15
 type ServerInfo struct {
 	// Version is PostgreSQL's own number, such as 180001 for 18.1.
 	Version     int    `json:"version"`
-	VersionText string `json:"version_text"`
+	VersionText string `json:"versionText"`
 	// Vector is the available version of pgvector, or "".
 	Vector         string `json:"vector"`
 	Trigram        bool   `json:"trigram"`
-	StatStatements bool   `json:"stat_statements"`
+	StatStatements bool   `json:"statStatements"`
 }
 
 // Server asks the server about itself.

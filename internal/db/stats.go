@@ -18,19 +18,19 @@ const (
 
 // Stats is the pool's state and its recent trouble. Counts start at [Open].
 type Stats struct {
-	MaxConns int `json:"max_conns"`
-	InUse    int `json:"in_use"`
+	MaxConns int `json:"maxConns"`
+	InUse    int `json:"inUse"`
 	Idle     int `json:"idle"`
 	// Acquires counts the uses of a connection, and Waits those that found none idle.
 	Acquires int64   `json:"acquires"`
 	Waits    int64   `json:"waits"`
-	WaitMS   float64 `json:"wait_ms"`
+	WaitMS   float64 `json:"waitMs"`
 	// SlowQueries holds the latest 20, oldest first.
-	SlowQueries []SlowQuery `json:"slow_queries"`
+	SlowQueries []SlowQuery `json:"slowQueries"`
 	// ConnectionErrors counts the failures that were [ErrUnavailable].
-	ConnectionErrors    int64     `json:"connection_errors"`
-	LastConnectionError string    `json:"last_connection_error,omitempty"`
-	LastConnectionErrAt time.Time `json:"last_connection_error_at,omitzero"`
+	ConnectionErrors    int64     `json:"connectionErrors"`
+	LastConnectionError string    `json:"lastConnectionError,omitempty"`
+	LastConnectionErrAt time.Time `json:"lastConnectionErrorAt,omitzero"`
 }
 
 // SlowQuery is a statement or batch that took over 250 ms. It holds no values.
@@ -39,7 +39,7 @@ type SlowQuery struct {
 	// text. A batch goes by its first statement.
 	Fingerprint string    `json:"fingerprint"`
 	Caller      string    `json:"caller"`
-	DurationMS  float64   `json:"duration_ms"`
+	DurationMS  float64   `json:"durationMs"`
 	At          time.Time `json:"at"`
 }
 

@@ -33,6 +33,9 @@ func New(store *store.Store, dir home.Dir, denied []string) *Service {
 	return &Service{store: store, home: dir, denied: append(dir.Private(), denied...)}
 }
 
+// Protected lists what no tool may reach.
+func (s *Service) Protected() []string { return s.denied }
+
 // CreateHost makes a project of a directory on the server.
 func (s *Service) CreateHost(ctx context.Context, accountID int64, name, path string) (projects.Project, error) {
 	if name = strings.Join(strings.Fields(name), " "); name == "" {

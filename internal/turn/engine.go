@@ -37,6 +37,8 @@ type Config struct {
 	Logger   *slog.Logger
 	// Executor returns the execution target of a conversation, and its root.
 	Executor func(conversations.Claim) (executor sdk.Executor, root string)
+	// Protected lists the instance's own files, which no command may search unasked.
+	Protected []string
 	// LeaseHolder is the id under which this daemon holds the lease.
 	LeaseHolder string
 }

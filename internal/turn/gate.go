@@ -18,7 +18,9 @@ const interruptedText = "interrupted, outcome unknown: check before repeating"
 // a revoked grant holds from the next call.
 func (r *run) readAuthority() (access.Authority, error) {
 	stored, err := read(r, func(ctx context.Context) (rules.Authority, error) { return r.Store.Rules.Authority(ctx, r.ID) })
-	authority := access.Authority{Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, Unattended: r.state.Unattended}
+	authority := access.Authority{
+		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, Unattended: r.state.Unattended, Protected: r.Protected,
+	}
 	for _, rule := range stored.Rules {
 		authority.Rules = append(authority.Rules, access.Rule{Tool: rule.Tool, Command: rule.Command, Action: access.Action(rule.Action)})
 	}

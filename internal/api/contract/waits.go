@@ -24,8 +24,8 @@ type Wait struct {
 	Questions []sdk.Question `json:"questions,omitempty"`
 }
 
-// Answer closes a wait.
-type Answer struct {
+// WaitAnswer closes a wait.
+type WaitAnswer struct {
 	Decision string       `json:"decision,omitempty" enum:"once,always,deny" doc:"For an approval. deny also declines a question."`
 	Reason   string       `json:"reason,omitempty" maxLength:"10000" doc:"Goes to the model with a denial."`
 	Answers  []sdk.Answer `json:"answers,omitempty" doc:"For a question: one for each, in order."`

@@ -96,7 +96,7 @@ func (c *Conversation) Stop() {
 }
 
 // Answer closes a wait.
-func (c *Conversation) Answer(waitID string, answer contract.Answer) {
+func (c *Conversation) Answer(waitID string, answer contract.WaitAnswer) {
 	c.T.Helper()
 	c.Call(http.MethodPost, "/waits/"+waitID+"/answer", answer, nil)
 }
