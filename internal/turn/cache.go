@@ -15,10 +15,10 @@ const (
 // sessionCache keeps the sessions of the conversations that ran last. A running
 // conversation has taken its own out.
 type sessionCache struct {
-	mu    sync.Mutex
-	room  int
-	order list.List // of cachedSession, oldest first
-	byID  map[string]*list.Element
+	mu             sync.Mutex
+	capacity, room int
+	order          list.List // of cachedSession, oldest first
+	byID           map[string]*list.Element
 }
 
 type cachedSession struct {
@@ -28,7 +28,7 @@ type cachedSession struct {
 }
 
 func newSessionCache(bytes int) *sessionCache {
-	return &sessionCache{room: bytes, byID: map[string]*list.Element{}}
+	return &sessionCache{capacity: bytes, room: bytes, byID: map[string]*list.Element{}}
 }
 
 func (c *sessionCache) put(id string, s *session) {
@@ -37,6 +37,9 @@ func (c *sessionCache) put(id string, s *session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.remove(c.byID[id])
+	if cached.bytes > c.capacity {
+		return
+	}
 	c.byID[id] = c.order.PushBack(cached)
 	for c.room -= cached.bytes; c.room < 0; {
 		c.remove(c.order.Front())
