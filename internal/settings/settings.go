@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -48,7 +49,7 @@ func Open(ctx context.Context, store *stored.Store, logger *slog.Logger, changed
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
 	for name := range s.Current().document {
-		if decodeStrictly(Patch{name: json.RawMessage("null")}) != nil {
+		if !known(name) {
 			logger.Warn("this version does not know a stored setting, and keeps it", "setting", name)
 		}
 	}
@@ -166,7 +167,23 @@ func decode(document Patch) (Values, error) {
 	return values, values.validate()
 }
 
+// known matches letter case too. encoding/json does not, and would let two
+// spellings of one setting into the document.
+func known(name string) bool {
+	for field := range reflect.TypeFor[Values]().Fields() {
+		if field.Tag.Get("json") == name {
+			return true
+		}
+	}
+	return false
+}
+
 func decodeStrictly(patch Patch) error {
+	for name := range patch {
+		if !known(name) {
+			return fmt.Errorf("there is no setting %q", name)
+		}
+	}
 	text, err := json.Marshal(patch)
 	if err != nil {
 		return err
