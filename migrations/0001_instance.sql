@@ -32,5 +32,7 @@ CREATE TABLE provider_accounts (
     provider   text COLLATE "C" NOT NULL REFERENCES providers ON DELETE CASCADE,
     label      text NOT NULL,
     paused     boolean NOT NULL DEFAULT false,
+    -- In micro-dollars for each UTC month. Null is no cap.
+    monthly_cap bigint CHECK (monthly_cap >= 0),
     created_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );

@@ -61,3 +61,22 @@ CREATE TABLE usage_by_conversation (
     cache_write     bigint NOT NULL,
     cost            bigint NOT NULL
 ) WITH (fillfactor = 70);
+
+-- A reset deletes nothing: it records what an account had spent in that month.
+CREATE TABLE spend_baselines (
+    account_id bigint NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    month      date NOT NULL,
+    cost       bigint NOT NULL,
+    reset_at   timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (account_id, month)
+);
+
+CREATE FUNCTION current_month() RETURNS date LANGUAGE sql STABLE
+    RETURN date_trunc('month', now() AT TIME ZONE 'UTC')::date;
+
+-- What counts against an account's cap: this month's cost since any reset.
+CREATE FUNCTION spend_of(p_account bigint) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN coalesce((SELECT sum(cost) FROM usage_by_origin WHERE account_id = p_account AND day >= current_month()), 0)
+         - coalesce((SELECT cost FROM spend_baselines WHERE account_id = p_account AND month = current_month()), 0);
+END $$;

@@ -49,7 +49,7 @@ type Verdict struct {
 
 // Grants reports whether the tool may be used at all.
 func (a Authority) Grants(tool string) bool {
-	return slices.ContainsFunc(a.Tools, func(pattern string) bool { return matchesTool(pattern, tool) })
+	return Grants(a.Tools).Has(tool)
 }
 
 // Decide judges a call. Without a guard, no path passes.

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,8 +15,6 @@ func (s *Server) authRoutes() {
 	handle(s, route{id: "login", pattern: "POST /auth/login", summary: "Log in with a password", audience: anyone}, s.login)
 	handle(s, route{id: "setup", pattern: "POST /auth/setup", summary: "Choose a password with a one-time link", audience: anyone}, s.setup)
 	handle(s, route{id: "logout", pattern: "POST /auth/logout", summary: "End this login"}, s.logout)
-	handle(s, route{id: "getMe", pattern: "GET /me", summary: "Show your account"}, s.getMe)
-	handle(s, route{id: "changeMe", pattern: "PATCH /me", summary: "Change your instructions"}, s.changeMe)
 }
 
 type withCookie struct {
@@ -51,19 +48,4 @@ func (s *Server) logout(ctx context.Context, _ *none) (*withCookie, error) {
 		return s.cookie(ctx, ""), s.Store.Tokens.Delete(ctx, who.AccountID, who.TokenID)
 	}
 	return s.cookie(ctx, ""), nil
-}
-
-func (s *Server) getMe(ctx context.Context, _ *none) (*body[contract.Me], error) {
-	account, err := s.Store.Accounts.Get(ctx, callerOf(ctx).AccountID)
-	return reply(contract.Me{
-		ID: strconv.FormatInt(account.ID, 10), Username: account.Username, Admin: account.Admin,
-		Tools: account.Tools, Instructions: account.Instructions,
-	}, err)
-}
-
-func (s *Server) changeMe(ctx context.Context, in *body[contract.MeChange]) (*body[contract.Me], error) {
-	if err := s.Store.Accounts.SetInstructions(ctx, callerOf(ctx).AccountID, in.Body.Instructions); err != nil {
-		return nil, err
-	}
-	return s.getMe(ctx, nil)
 }

@@ -66,9 +66,13 @@ func (s *Server) createConversation(ctx context.Context, in *body[contract.NewCo
 	return reply(s.viewConversation(c, usage.Totals{}), nil)
 }
 
-// chooseModel returns the full name of a model that takes the reasoning level.
+// chooseModel returns the full name of a granted model that takes the reasoning level.
 func (s *Server) chooseModel(ctx context.Context, name, level string) (string, error) {
-	target, err := s.Door.Resolve(ctx, name)
+	account, err := s.account(ctx)
+	if err != nil {
+		return "", err
+	}
+	target, err := s.Door.ResolveFor(ctx, account, name)
 	if err != nil {
 		return "", err
 	}
@@ -152,15 +156,23 @@ func (s *Server) changeConversation(ctx context.Context, in *byIDWith[contract.C
 func (s *Server) deleteConversation(ctx context.Context, in *byID) (*none, error) {
 	c, err := s.own(ctx, in.ID)
 	if err == nil {
-		err = s.Engine.Delete(ctx, c)
+		err = s.Store.Conversations.Delete(ctx, c.ID)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Projects.RemoveFiles(c.ID); err != nil {
-		s.Logger.Warn("a deleted conversation's files remain", "conversation", c.ID, "error", err)
-	}
+	s.forget(ctx, c)
 	return nil, nil
+}
+
+// forget ends what deleted conversations run, and removes their files.
+func (s *Server) forget(ctx context.Context, deleted ...conversations.Conversation) {
+	for _, c := range deleted {
+		s.Engine.Forget(ctx, c)
+		if err := s.Projects.RemoveFiles(c.ID); err != nil {
+			s.Logger.Warn("a deleted conversation's files remain", "conversation", c.ID, "error", err)
+		}
+	}
 }
 
 func (s *Server) stopConversation(ctx context.Context, in *byID) (*body[contract.Conversation], error) {

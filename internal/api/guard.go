@@ -15,6 +15,7 @@ import (
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/audit"
 )
 
 const loginCookie = "elowen_login"
@@ -51,7 +52,9 @@ func (s *Server) guard(ctx huma.Context, next func(huma.Context)) {
 		writeProblem(w, s.problemFor(err, declared.id))
 		return
 	}
-	next(huma.WithValue(ctx, callerKey{}, caller{who, r}))
+	address, _, _ := net.SplitHostPort(r.RemoteAddr)
+	acting := audit.WithActor(ctx.Context(), audit.Actor{AccountID: who.AccountID, Name: who.Username, Address: address})
+	next(huma.WithContext(ctx, context.WithValue(acting, callerKey{}, caller{who, r})))
 }
 
 func (s *Server) admit(r *http.Request, to audience) (auth.Identity, error) {

@@ -4,27 +4,53 @@ import (
 	"context"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/projects"
+	"github.com/elowend/elowen/plugins/sdk"
 )
 
 func (s *Server) projectRoutes() {
 	handle(s, route{id: "listProjects", pattern: "GET /projects", summary: "List your projects"}, s.listProjects)
 	handle(s, route{
-		id: "createProject", pattern: "POST /projects", summary: "Make a project of a directory on the server",
-		status: created, audience: administrators,
+		id: "createProject", pattern: "POST /projects", status: created,
+		summary: "Make a personal project or, as an administrator, a project of a directory on the server",
 	}, s.createProject)
 }
 
-func (s *Server) listProjects(ctx context.Context, _ *none) (*body[contract.List[contract.Project]], error) {
-	list, err := s.Store.Projects.ListFor(ctx, callerOf(ctx).AccountID)
+type projectFilter struct {
+	All bool `query:"all" doc:"For administrators: also those of which you are no member."`
+}
+
+func (s *Server) listProjects(ctx context.Context, in *projectFilter) (*body[contract.List[contract.Project]], error) {
+	who := callerOf(ctx)
+	list, err := s.Store.Projects.ListFor(ctx, who.AccountID)
+	if in.All && !who.Admin {
+		return nil, errNotAdmin
+	} else if in.All {
+		list, err = s.Store.Projects.List(ctx)
+	}
 	return all(mapped(list, viewProject), err)
 }
 
 func (s *Server) createProject(ctx context.Context, in *body[contract.NewProject]) (*body[contract.Project], error) {
-	p, err := s.Projects.CreateHost(ctx, callerOf(ctx).AccountID, in.Body.Name, in.Body.Path)
+	who, name := callerOf(ctx), oneLine(in.Body.Name)
+	var p projects.Project
+	var err error
+	switch {
+	case name == "":
+		err = fault.New(fault.Invalid, "invalid_project", "a project needs a name")
+	case in.Body.Kind == string(sdk.ProjectManaged) && in.Body.Path != "":
+		err = fault.New(fault.Invalid, "invalid_project", "a managed project takes no path")
+	case in.Body.Kind == string(sdk.ProjectManaged):
+		p, err = s.People.CreatePersonalProject(ctx, who.AccountID, name)
+	case !who.Admin:
+		err = errNotAdmin
+	default:
+		p, err = s.Projects.CreateHost(ctx, who.AccountID, name, in.Body.Path)
+	}
 	return reply(viewProject(p), err)
 }
 
 func viewProject(p projects.Project) contract.Project {
-	return contract.Project{ID: p.ID, Name: p.Name, Kind: p.Kind, Path: p.Path, Online: true}
+	return contract.Project{ID: p.ID, Name: p.Name, Kind: p.Kind, Path: p.Path, Personal: p.OwnerID != nil, Online: p.Kind == string(sdk.ProjectHost)}
 }

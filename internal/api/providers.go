@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/elowend/elowen/internal/access"
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/door"
@@ -15,24 +16,30 @@ import (
 )
 
 func (s *Server) providerRoutes() {
-	admin := func(id, pattern, summary string, status int) route {
-		return route{id: id, pattern: pattern, summary: summary, status: status, audience: administrators}
-	}
-	handle(s, route{id: "listModels", pattern: "GET /models", summary: "List the models"}, s.listModels)
-	handle(s, admin("listProviders", "GET /providers", "List the providers", 0), s.listProviders)
-	handle(s, admin("addProvider", "POST /providers", "Add a provider", created), s.addProvider)
-	handle(s, admin("removeProvider", "DELETE /providers/{id}", "Remove a provider and its keys", 0), s.removeProvider)
-	handle(s, admin("testProvider", "POST /providers/{id}/test", "Make one small request", 0), s.testProvider)
-	handle(s, admin("addProviderAccount", "POST /providers/{id}/accounts", "Add a key", created), s.addProviderAccount)
-	handle(s, admin("changeProviderAccount", "PATCH /providers/{id}/accounts/{account}", "Pause or resume a key", 0), s.changeProviderAccount)
-	handle(s, admin("removeProviderAccount", "DELETE /providers/{id}/accounts/{account}", "Disconnect a key", 0), s.removeProviderAccount)
+	handle(s, route{id: "listModels", pattern: "GET /models", summary: "List the models that you are granted"}, s.listModels)
+	handle(s, adminRoute("listProviders", "GET /providers", "List the providers", 0), s.listProviders)
+	handle(s, adminRoute("addProvider", "POST /providers", "Add a provider", created), s.addProvider)
+	handle(s, adminRoute("removeProvider", "DELETE /providers/{id}", "Remove a provider and its keys", 0), s.removeProvider)
+	handle(s, adminRoute("testProvider", "POST /providers/{id}/test", "Make one small request", 0), s.testProvider)
+	handle(s, adminRoute("addProviderAccount", "POST /providers/{id}/accounts", "Add a key", created), s.addProviderAccount)
+	handle(s, adminRoute("changeProviderAccount", "PATCH /providers/{id}/accounts/{account}", "Pause, resume or cap a key", 0), s.changeProviderAccount)
+	handle(s, adminRoute("removeProviderAccount", "DELETE /providers/{id}/accounts/{account}", "Disconnect a key", 0), s.removeProviderAccount)
 }
 
 func (s *Server) listModels(ctx context.Context, _ *none) (*body[contract.List[contract.Model]], error) {
+	account, err := s.account(ctx)
+	if err != nil {
+		return nil, err
+	}
+	preferred, _ := s.Door.ResolveFor(ctx, account, "") // nil where the list is empty
 	list, err := s.Door.List(ctx)
 	var models []contract.Model
 	for _, info := range list {
-		models = append(models, s.viewProvider(ctx, info).Models...)
+		for _, model := range info.Models {
+			if access.Grants(account.Models).Has(model.Ref()) {
+				models = append(models, viewModel(model, preferred))
+			}
+		}
 	}
 	return all(models, err)
 }
@@ -97,7 +104,11 @@ type providerAccountChange struct {
 }
 
 func (s *Server) changeProviderAccount(ctx context.Context, in *providerAccountChange) (*none, error) {
-	return nil, s.Door.PauseAccount(ctx, in.ID, in.Account, in.Body.Paused)
+	change := door.AccountChange{Paused: in.Body.Paused}
+	if in.Body.MonthlyCap.Set {
+		change.MonthlyCap = &in.Body.MonthlyCap.MicroDollars
+	}
+	return nil, s.Door.ChangeAccount(ctx, in.ID, in.Account, change)
 }
 
 func (s *Server) removeProviderAccount(ctx context.Context, in *byProviderAccount) (*none, error) {
@@ -105,19 +116,18 @@ func (s *Server) removeProviderAccount(ctx context.Context, in *byProviderAccoun
 }
 
 func (s *Server) viewProvider(ctx context.Context, info door.Info) contract.Provider {
-	var defaultModel string
-	if target, err := s.Door.Resolve(ctx, ""); err == nil {
-		defaultModel = target.Model.Ref()
-	}
+	preferred, _ := s.Door.Resolve(ctx, "") // nil where there is no model
 	return contract.Provider{
 		Name: info.Name, API: string(info.API), BaseURL: info.BaseURL, HeaderNames: info.HeaderNames, Problem: textOf(info.Problem),
 		Accounts: mapped(info.Accounts, func(a providers.Account) contract.ProviderAccount { return contract.ProviderAccount(a) }),
-		Models: mapped(info.Models, func(m provider.Model) contract.Model {
-			return contract.Model{
-				ID: m.ID, Name: m.Ref(), Default: m.Ref() == defaultModel, ContextWindow: m.ContextWindow, MaxOutput: m.MaxOutput,
-				Price: (*contract.Price)(m.Price), ReasoningLevels: m.ReasoningLevels,
-			}
-		}),
+		Models:   mapped(info.Models, func(m provider.Model) contract.Model { return viewModel(m, preferred) }),
+	}
+}
+
+func viewModel(m provider.Model, preferred *door.Target) contract.Model {
+	return contract.Model{
+		ID: m.ID, Name: m.Ref(), Default: preferred != nil && m.Ref() == preferred.Model.Ref(),
+		ContextWindow: m.ContextWindow, MaxOutput: m.MaxOutput, Price: (*contract.Price)(m.Price), ReasoningLevels: m.ReasoningLevels,
 	}
 }
 

@@ -37,6 +37,10 @@ type route struct {
 	responses map[string]*huma.Response
 }
 
+func adminRoute(id, pattern, summary string, status int) route {
+	return route{id: id, pattern: pattern, summary: summary, status: status, audience: administrators}
+}
+
 const routeKey = "route"
 
 // handle serves a route. The handler's error becomes a problem.

@@ -8,6 +8,7 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/rules"
 )
 
@@ -32,7 +33,12 @@ func (s *Server) addRule(ctx context.Context, in *body[contract.Rule]) (*body[co
 			return nil, err
 		}
 	}
-	rule, err := s.Store.Rules.Add(ctx, who.AccountID, rules.Rule{ProjectID: want.ProjectID, Tool: want.Tool, Command: want.Command, Action: want.Action})
+	rule := rules.Rule{ProjectID: want.ProjectID, Tool: want.Tool, Command: want.Command, Action: want.Action}
+	// The command stays out of the log, which administrators read: it may hold a secret.
+	err := s.audited(ctx, "rule.add", who.Username, audit.Detail{"tool": rule.Tool, "action": rule.Action}, func(ctx context.Context) (err error) {
+		rule, err = s.Store.Rules.Add(ctx, who.AccountID, rule)
+		return err
+	})
 	return reply(viewRule(rule), err)
 }
 
@@ -41,7 +47,10 @@ func (s *Server) deleteRule(ctx context.Context, in *byID) (*none, error) {
 	if err != nil {
 		return nil, rules.ErrNotFound
 	}
-	return nil, s.Store.Rules.Delete(ctx, callerOf(ctx).AccountID, id)
+	who := callerOf(ctx)
+	return nil, s.audited(ctx, "rule.delete", who.Username, audit.Detail{"rule": in.ID}, func(ctx context.Context) error {
+		return s.Store.Rules.Delete(ctx, who.AccountID, id)
+	})
 }
 
 func viewRule(r rules.Rule) contract.Rule {

@@ -16,6 +16,7 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
@@ -30,6 +31,7 @@ import (
 type Config struct {
 	Store    *store.Store
 	Auth     *auth.Service
+	People   *people.Service
 	Engine   *turn.Engine
 	Door     *door.Door
 	Projects *project.Service
@@ -80,6 +82,10 @@ func New(config Config) *Server {
 
 	s.instanceRoutes()
 	s.authRoutes()
+	s.meRoutes()
+	s.userRoutes()
+	s.presetRoutes()
+	s.auditRoutes()
 	s.conversationRoutes()
 	s.messageRoutes()
 	s.streamRoutes()

@@ -26,19 +26,27 @@ func (s *Server) getSettings(context.Context, *none) (*body[instanceSettings], e
 }
 
 func (s *Server) changeSettings(ctx context.Context, in *body[contract.SettingsChange]) (*body[instanceSettings], error) {
+	if err := s.checkModelSettings(ctx, in.Body.Values); err != nil {
+		return nil, err
+	}
+	return viewSettings(s.Settings.Update(ctx, in.Body.Revision, settings.Patch(in.Body.Values)))
+}
+
+// checkModelSettings refuses settings that name a model which does not exist.
+func (s *Server) checkModelSettings(ctx context.Context, values contract.Object) error {
 	var named settings.Values
-	if text, err := json.Marshal(in.Body.Values); err == nil {
-		_ = json.Unmarshal(text, &named) // the update names a wrong type
+	if text, err := json.Marshal(values); err == nil {
+		_ = json.Unmarshal(text, &named) // the write names a wrong type
 	}
 	for _, model := range append(named.FallbackModels, named.DefaultModel) {
 		if model == "" {
 			continue
 		}
 		if _, err := s.Door.Resolve(ctx, model); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return viewSettings(s.Settings.Update(ctx, in.Body.Revision, settings.Patch(in.Body.Values)))
+	return nil
 }
 
 func (s *Server) resetSettings(ctx context.Context, in *body[contract.Revision]) (*body[instanceSettings], error) {

@@ -90,7 +90,7 @@ func (s *Service) ChoosePassword(ctx context.Context, setupSecret, password stri
 	} else if err != nil {
 		return "", err
 	}
-	passwordHash, err := s.hashPassword(ctx, password)
+	passwordHash, err := s.HashPassword(ctx, password)
 	if err != nil {
 		return "", err
 	}

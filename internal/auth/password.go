@@ -32,8 +32,8 @@ const (
 
 var errBadHash = errors.New("the stored password hash is malformed")
 
-// hashPassword returns an Argon2id hash in PHC string form.
-func (s *Service) hashPassword(ctx context.Context, password string) (string, error) {
+// HashPassword returns an Argon2id hash in PHC string form.
+func (s *Service) HashPassword(ctx context.Context, password string) (string, error) {
 	if utf8.RuneCountInString(password) < minPasswordRunes || len(password) > maxPasswordBytes {
 		return "", fault.New(fault.Invalid, "invalid_password", "a password has at least %d characters, and at most %d bytes", minPasswordRunes, maxPasswordBytes)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/home"
+	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
@@ -131,7 +132,7 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	if problem := p.Vault.Problem(); problem != nil {
 		d.Logger.Error("secrets cannot be used", "error", problem)
 	}
-	p.Settings, err = settings.Open(ctx, d.store.Settings, d.Logger, func(before, after *settings.Snapshot) {
+	p.Settings, err = settings.Open(ctx, d.store, d.Logger, func(before, after *settings.Snapshot) {
 		if after.Retry != before.Retry {
 			p.Events.Publish(events.Instance, events.RetryPolicyChanged{Revision: after.Retry.Revision})
 		}
@@ -139,18 +140,19 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	p.People = people.New(d.store, p.Settings, p.Events)
 	p.Door = door.New(d.store, p.Vault, p.Settings)
+	p.Door.Offered = p.People.PruneModels
 	d.stops = append(d.stops, p.Door.Close)
 	p.Plugins = pluginhost.Load(d.Plugins, pluginhost.Services{
 		Logger: d.Logger,
-		Timezone: func(context.Context) (string, error) {
-			current := p.Settings.Current()
-			return current.Timezone, current.Problem
+		Timezone: func(ctx context.Context) (string, error) {
+			return p.Settings.For(ctx).Timezone, p.Settings.Current().Problem
 		},
 	})
 	p.Engine = turn.New(turn.Config{
 		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
-		Executor: p.Projects.Executor, Protected: p.Projects.Protected(), LeaseHolder: d.holder,
+		Projects: p.Projects, LeaseHolder: d.holder,
 	})
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
 		if errors.Is(context.Cause(ctx), errLeaseLost) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/home"
+	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/provider/catalog"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/store/accounts"
@@ -40,7 +41,8 @@ func (d *daemon) prepareInstance(ctx context.Context) (home.Client, error) {
 func (d *daemon) createAdmin(ctx context.Context) (admin accounts.Account, err error) {
 	var setup string
 	err = d.store.DB.Tx(ctx, func(ctx context.Context) error {
-		if admin, err = d.store.Accounts.Create(ctx, "admin", true, []string{"*"}); err != nil {
+		first := people.NewAccount{Username: "admin", Admin: true, Grants: people.Grants{Tools: []string{"*"}}}
+		if admin, err = d.parts.People.Create(ctx, first); err != nil {
 			return err
 		}
 		if _, err = d.parts.Projects.CreateHost(ctx, admin.ID, "workspace", d.Home.Workspace()); err != nil {

@@ -21,6 +21,11 @@ func Conversation(id string) Topic { return Topic("conversation:" + id) }
 // Account is the topic of one account's feed.
 func Account(id int64) Topic { return Topic("account:" + strconv.FormatInt(id, 10)) }
 
+// Credentials is the topic on which an account's streams learn of a revocation.
+func Credentials(accountID int64) Topic {
+	return Topic("credentials:" + strconv.FormatInt(accountID, 10))
+}
+
 // Event is one of this package's event types.
 type Event interface{ event() }
 
@@ -61,6 +66,11 @@ type UsageChanged struct{}
 // RetryPolicyChanged says that the retry policy has a new revision.
 type RetryPolicyChanged struct{ Revision int64 }
 
+// Revoked says that an account may have lost a credential or a grant. Whatever
+// is open under one checks it again.
+type Revoked struct{}
+
+func (Revoked) event()            {}
 func (Committed) event()          {}
 func (Changed) event()            {}
 func (Draft) event()              {}

@@ -68,7 +68,9 @@ func (h *host) AddTool(tool sdk.Tool) {
 	})
 }
 
-func (h *host) AddSystemPrompt(text string) { h.prompts = append(h.prompts, text) }
+func (h *host) AddSystemPrompt(text string) {
+	h.prompts = append(h.prompts, systemPrompt{h.manifest.Name, text})
+}
 
 func (h *host) AddTurnContext(where sdk.Placement, text sdk.TurnContext) {
 	h.contexts = append(h.contexts, turnContext{plugin: h.manifest.Name, where: where, text: text})

@@ -43,9 +43,11 @@ type Registry struct {
 // offers is what one plugin, or all of them, added.
 type offers struct {
 	tools    []*Tool
-	prompts  []string
+	prompts  []systemPrompt
 	contexts []turnContext
 }
+
+type systemPrompt struct{ plugin, text string }
 
 type turnContext struct {
 	plugin string
@@ -80,14 +82,22 @@ func (r *Registry) Tools() []*Tool { return slices.Clone(r.tools) }
 // Tool returns the tool of that name, or nil.
 func (r *Registry) Tool(name string) *Tool { return r.find(name) }
 
-// SystemPrompts returns the plugins' parts of the system prompt.
-func (r *Registry) SystemPrompts() []string { return slices.Clone(r.prompts) }
+// SystemPrompts returns the granted plugins' parts of the system prompt.
+func (r *Registry) SystemPrompts(granted func(plugin string) bool) []string {
+	var texts []string
+	for _, prompt := range r.prompts {
+		if granted(prompt.plugin) {
+			texts = append(texts, prompt.text)
+		}
+	}
+	return texts
+}
 
-// TurnContext collects the texts that go on one side of an input.
-func (r *Registry) TurnContext(ctx context.Context, turn sdk.Turn, where sdk.Placement) []string {
+// TurnContext collects the granted plugins' texts for one side of an input.
+func (r *Registry) TurnContext(ctx context.Context, turn sdk.Turn, where sdk.Placement, granted func(plugin string) bool) []string {
 	var texts []string
 	for _, c := range r.contexts {
-		if c.where != where {
+		if c.where != where || !granted(c.plugin) {
 			continue
 		}
 		err := Protect(func() error {

@@ -33,6 +33,8 @@ func offering(name string, then func() error, tools ...string) plugin {
 	}}
 }
 
+func everyPlugin(string) bool { return true }
+
 func load(plugins ...sdk.Plugin) *pluginhost.Registry {
 	return pluginhost.Load(plugins, pluginhost.Services{Logger: slog.New(slog.DiscardHandler)})
 }
@@ -49,7 +51,7 @@ func TestAPluginThatFailsIsSetAsideWhole(t *testing.T) {
 	} {
 		registry := load(offering("first", fine, "First"), bad, offering("last", fine, "Last"))
 		require.ErrorContains(t, registry.Plugins()[1].Err, cause)
-		assert.Equal(t, []string{"first", "last"}, registry.SystemPrompts())
+		assert.Equal(t, []string{"first", "last"}, registry.SystemPrompts(everyPlugin))
 		assert.Len(t, registry.Tools(), 2)
 		assert.Nil(t, registry.Tool("Other"))
 	}
@@ -62,5 +64,6 @@ func TestATurnContextThatPanicsIsLeftOut(t *testing.T) {
 		host.AddTurnContext(sdk.AfterUserText, func(context.Context, sdk.Turn) string { return "after" })
 		return nil
 	}})
-	assert.Equal(t, []string{"before"}, registry.TurnContext(t.Context(), sdk.Turn{}, sdk.BeforeUserText))
+	assert.Equal(t, []string{"before"}, registry.TurnContext(t.Context(), sdk.Turn{}, sdk.BeforeUserText, everyPlugin))
+	assert.Empty(t, registry.TurnContext(t.Context(), sdk.Turn{}, sdk.BeforeUserText, func(string) bool { return false }))
 }

@@ -9,12 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/elowend/elowen/internal/executor"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/projects"
 	"github.com/elowend/elowen/plugins/sdk"
@@ -38,14 +38,21 @@ func (s *Service) Protected() []string { return s.denied }
 
 // CreateHost makes a project of a directory on the server.
 func (s *Service) CreateHost(ctx context.Context, accountID int64, name, path string) (projects.Project, error) {
-	if name = strings.Join(strings.Fields(name), " "); name == "" {
-		return projects.Project{}, fault.New(fault.Invalid, "invalid_project", "a project needs a name")
-	}
 	path, err := s.realDir(ctx, path)
 	if err != nil {
 		return projects.Project{}, err
 	}
-	return s.store.Projects.Create(ctx, name, string(sdk.ProjectHost), path, accountID)
+	project := projects.Project{Name: name, Kind: string(sdk.ProjectHost), Path: path}
+	err = s.store.DB.Tx(ctx, func(ctx context.Context) error {
+		if err := s.store.Settings.Lock(ctx); err != nil { // as every change of memberships does
+			return err
+		}
+		if project, err = s.store.Projects.Create(ctx, project, accountID); err != nil {
+			return err
+		}
+		return s.store.Audit.Record(ctx, "project.create", name, audit.Detail{"kind": project.Kind, "path": path})
+	})
+	return project, err
 }
 
 // Place is a directory of a project.
@@ -72,29 +79,46 @@ func (s *Service) Choose(ctx context.Context, accountID int64, admin bool, want 
 	if want.WorkDir == "" {
 		return Place{ProjectID: chosen.ID, WorkDir: chosen.Path}, nil
 	}
-	dir, err := s.realDir(ctx, want.WorkDir)
+	dir := filepath.Clean(want.WorkDir)
+	// For anyone else the server is not even looked at, which would tell what it has.
+	if admin && chosen.Kind == string(sdk.ProjectHost) {
+		if dir, err = s.realDir(ctx, want.WorkDir); err != nil {
+			return Place{}, err
+		}
+	}
 	for _, p := range candidates {
 		if contains(p.Path, dir) && (!contains(chosen.Path, dir) || len(p.Path) > len(chosen.Path)) {
 			chosen = p
 		}
 	}
-	// One answer for absent and forbidden, which tells nothing of the server.
-	if !admin && (err != nil || !contains(chosen.Path, dir)) {
+	if !contains(chosen.Path, dir) && (!admin || chosen.Kind != string(sdk.ProjectHost)) {
 		return Place{}, fault.New(fault.Forbidden, "outside_project", "%q is not a directory of one of your projects", want.WorkDir)
 	}
-	return Place{ProjectID: chosen.ID, WorkDir: dir}, err
+	return Place{ProjectID: chosen.ID, WorkDir: dir}, nil
 }
 
-// Executor returns a conversation's executor, and the root that it is held to:
-// the project's directory, or the working directory if that is elsewhere.
-func (s *Service) Executor(c conversations.Claim) (sdk.Executor, string) {
+// Target is where a conversation's tools run.
+type Target struct {
+	Executor sdk.Executor
+	// Root is the directory that file tools are held to.
+	Root string
+	// Refusal, if set, is why no file can be changed and no command run there.
+	Refusal error
+}
+
+// Target returns a conversation's execution target. Its root is the project's
+// directory, or the working directory if that is elsewhere.
+func (s *Service) Target(c conversations.Claim) Target {
 	root := c.WorkDir
 	if contains(c.ProjectPath, c.WorkDir) {
 		root = c.ProjectPath
 	}
-	return executor.New(executor.Scope{
-		WorkDir: c.WorkDir, Roots: []string{root}, Denied: s.denied, OutputDir: s.home.Outputs(c.ID), Path: c.SearchPath,
-	}), root
+	scope := executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.home.Outputs(c.ID)}
+	if !c.Standing.Admin || c.ProjectKind != string(sdk.ProjectHost) {
+		return Target{Executor: outputsOnly{executor.New(scope)}, Root: root, Refusal: ErrNoSandbox}
+	}
+	scope.Roots, scope.Path = []string{root}, c.SearchPath
+	return Target{Executor: executor.New(scope), Root: root}
 }
 
 // realDir resolves the path of an existing directory that tools may use.

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 
 	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/audit"
 	stored "github.com/elowend/elowen/internal/store/settings"
 )
 
@@ -34,7 +36,7 @@ type Patch map[string]json.RawMessage
 
 // Service reads and changes the settings.
 type Service struct {
-	store   *stored.Store
+	store   *store.Store
 	logger  *slog.Logger
 	changed func(before, after *Snapshot)
 
@@ -43,7 +45,7 @@ type Service struct {
 }
 
 // Open loads the settings. It calls changed after each later revision.
-func Open(ctx context.Context, store *stored.Store, logger *slog.Logger, changed func(before, after *Snapshot)) (*Service, error) {
+func Open(ctx context.Context, store *store.Store, logger *slog.Logger, changed func(before, after *Snapshot)) (*Service, error) {
 	s := &Service{store: store, logger: logger, changed: changed}
 	if _, err := s.reload(ctx); err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
@@ -64,7 +66,7 @@ func (s *Service) Update(ctx context.Context, revision int64, patch Patch) (*Sna
 	if err := decodeStrictly(patch); err != nil {
 		return nil, invalid("%v", err)
 	}
-	return s.write(ctx, revision, func(before *Snapshot) (Patch, error) {
+	return s.write(ctx, "settings.change", patch, revision, func(before *Snapshot) (Patch, error) {
 		if before.Problem != nil {
 			return nil, before.Problem
 		}
@@ -74,7 +76,7 @@ func (s *Service) Update(ctx context.Context, revision int64, patch Patch) (*Sna
 
 // Reset replaces the stored document, readable or not, with the defaults.
 func (s *Service) Reset(ctx context.Context, revision int64) (*Snapshot, error) {
-	return s.write(ctx, revision, func(before *Snapshot) (Patch, error) {
+	return s.write(ctx, "settings.reset", nil, revision, func(before *Snapshot) (Patch, error) {
 		policy := Defaults().Retry
 		policy.Revision = before.Revision + 1
 		retry, err := json.Marshal(policy)
@@ -82,7 +84,7 @@ func (s *Service) Reset(ctx context.Context, revision int64) (*Snapshot, error) 
 	})
 }
 
-func (s *Service) write(ctx context.Context, revision int64, next func(before *Snapshot) (Patch, error)) (*Snapshot, error) {
+func (s *Service) write(ctx context.Context, action string, patch Patch, revision int64, next func(before *Snapshot) (Patch, error)) (*Snapshot, error) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	// An earlier write may have committed without its acknowledgement.
@@ -102,14 +104,20 @@ func (s *Service) write(ctx context.Context, revision int64, next func(before *S
 		return nil, err
 	}
 	// A caller who leaves must not part the commit from its publication.
-	if err := s.store.Replace(context.WithoutCancel(ctx), string(text), before.Revision); err != nil {
+	err = s.store.DB.Tx(context.WithoutCancel(ctx), func(ctx context.Context) error {
+		if err := s.store.Settings.Replace(ctx, string(text), before.Revision); err != nil {
+			return err
+		}
+		return s.store.Audit.Record(ctx, action, "instance", audit.Detail{"revision": before.Revision + 1, "values": patch})
+	})
+	if err != nil {
 		return nil, err
 	}
 	return s.publish(string(text), before.Revision+1), nil
 }
 
 func (s *Service) reload(ctx context.Context) (*Snapshot, error) {
-	text, revision, err := s.store.Get(ctx)
+	text, revision, err := s.store.Settings.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +148,7 @@ func patched(before *Snapshot, patch Patch) (Patch, error) {
 	document := Patch{}
 	maps.Copy(document, before.document)
 	maps.Copy(document, patch)
-	maps.DeleteFunc(document, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+	maps.DeleteFunc(document, func(_ string, value json.RawMessage) bool { return isNull(value) })
 	values, err := decode(document)
 	if err == nil && patch["timezone"] != nil {
 		err = values.validateTimezone()

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/elowend/elowen/internal/settings"
+	"github.com/elowend/elowen/internal/store"
 	stored "github.com/elowend/elowen/internal/store/settings"
 	"github.com/elowend/elowen/internal/testkit/pgtest"
 )
@@ -18,11 +19,11 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // open starts the service on a stored document, at revision 2.
 func open(t *testing.T, document string) (*settings.Service, *stored.Store, *strings.Builder) {
-	store, log := stored.New(pgtest.Open(t)), new(strings.Builder)
-	require.NoError(t, store.Replace(t.Context(), document, 1))
-	service, err := settings.Open(t.Context(), store, slog.New(slog.NewTextHandler(log, nil)), func(_, _ *settings.Snapshot) {})
+	s, log := store.New(pgtest.Open(t)), new(strings.Builder)
+	require.NoError(t, s.Settings.Replace(t.Context(), document, 1))
+	service, err := settings.Open(t.Context(), s, slog.New(slog.NewTextHandler(log, nil)), func(_, _ *settings.Snapshot) {})
 	require.NoError(t, err)
-	return service, store, log
+	return service, s.Settings, log
 }
 
 func patch(t *testing.T, text string) (p settings.Patch) {

@@ -17,6 +17,8 @@ type Values struct {
 	InlineLimit    int         `json:"inlineLimit" doc:"Bytes above which a tool result is stored as a file."`
 	MaxStreams     int         `json:"maxStreams" doc:"The most event streams that one account can have open."`
 	Retry          RetryPolicy `json:"retry"`
+
+	PersonalProjectLimit int `json:"personalProjectLimit" doc:"The most personal projects of one account."`
 }
 
 // RetryPolicy says how long one provider account is tried before the next.
@@ -32,11 +34,12 @@ type RetryPolicy struct {
 // Defaults returns the built-in settings.
 func Defaults() Values {
 	return Values{
-		FallbackModels: []string{},
-		MaxSteps:       200,
-		InlineLimit:    60_000,
-		MaxStreams:     64,
-		Retry:          RetryPolicy{Revision: 1, MaxAttempts: 6, BaseDelayMs: 500, MaxDelayMs: 30_000, BudgetMs: 120_000},
+		FallbackModels:       []string{},
+		MaxSteps:             200,
+		PersonalProjectLimit: 3,
+		InlineLimit:          60_000,
+		MaxStreams:           64,
+		Retry:                RetryPolicy{Revision: 1, MaxAttempts: 6, BaseDelayMs: 500, MaxDelayMs: 30_000, BudgetMs: 120_000},
 	}
 }
 
@@ -46,6 +49,7 @@ func (v Values) validate() error {
 		within("maxSteps", v.MaxSteps, 1, 100_000),
 		within("inlineLimit", v.InlineLimit, 4_000, 8_000_000),
 		within("maxStreams", v.MaxStreams, 1, 100_000),
+		within("personalProjectLimit", v.PersonalProjectLimit, 0, 1000),
 		within("retry.maxAttempts", v.Retry.MaxAttempts, 1, 100),
 		within("retry.baseDelayMs", v.Retry.BaseDelayMs, 0, hour),
 		within("retry.maxDelayMs", v.Retry.MaxDelayMs, 0, hour),

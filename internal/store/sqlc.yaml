@@ -20,10 +20,12 @@ sql:
         omit_unused_structs: true
         omit_sqlc_version: true
   - {<<: *repository, queries: attachments/queries.sql, gen: {go: {<<: *options, out: attachments/internal/query}}}
+  - {<<: *repository, queries: audit/queries.sql, gen: {go: {<<: *options, out: audit/internal/query}}}
   - {<<: *repository, queries: conversations/queries.sql, gen: {go: {<<: *options, out: conversations/internal/query}}}
   - {<<: *repository, queries: entries/queries.sql, gen: {go: {<<: *options, out: entries/internal/query}}}
   - {<<: *repository, queries: inbox/queries.sql, gen: {go: {<<: *options, out: inbox/internal/query}}}
   - {<<: *repository, queries: lease/queries.sql, gen: {go: {<<: *options, out: lease/internal/query}}}
+  - {<<: *repository, queries: presets/queries.sql, gen: {go: {<<: *options, out: presets/internal/query}}}
   - {<<: *repository, queries: processes/queries.sql, gen: {go: {<<: *options, out: processes/internal/query}}}
   - {<<: *repository, queries: projects/queries.sql, gen: {go: {<<: *options, out: projects/internal/query}}}
   - {<<: *repository, queries: providers/queries.sql, gen: {go: {<<: *options, out: providers/internal/query}}}

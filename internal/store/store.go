@@ -6,10 +6,12 @@ import (
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/attachments"
+	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/lease"
+	"github.com/elowend/elowen/internal/store/presets"
 	"github.com/elowend/elowen/internal/store/processes"
 	"github.com/elowend/elowen/internal/store/projects"
 	"github.com/elowend/elowen/internal/store/providers"
@@ -28,10 +30,12 @@ type Store struct {
 
 	Accounts      *accounts.Store
 	Attachments   *attachments.Store
+	Audit         *audit.Store
 	Conversations *conversations.Store
 	Entries       *entries.Store
 	Inbox         *inbox.Store
 	Lease         *lease.Store
+	Presets       *presets.Store
 	Processes     *processes.Store
 	Projects      *projects.Store
 	Providers     *providers.Store
@@ -50,10 +54,12 @@ func New(database *db.DB) *Store {
 		DB:            database,
 		Accounts:      accounts.New(database),
 		Attachments:   attachments.New(database),
+		Audit:         audit.New(database),
 		Conversations: conversations.New(database),
 		Entries:       entries.New(database),
 		Inbox:         inbox.New(database),
 		Lease:         lease.New(database),
+		Presets:       presets.New(database),
 		Processes:     processes.New(database),
 		Projects:      projects.New(database),
 		Providers:     providers.New(database),

@@ -12,8 +12,10 @@ import (
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/lease"
+	"github.com/elowend/elowen/internal/store/projects"
 	"github.com/elowend/elowen/internal/testkit/pgtest"
 )
 
@@ -38,9 +40,9 @@ func newFixture(t *testing.T) *fixture { return fixtureOn(t, pgtest.Open(t)) }
 
 func fixtureOn(t *testing.T, database *db.DB) *fixture {
 	f := &fixture{Store: store.New(database), t: t, ctx: t.Context()}
-	account, err := f.Accounts.Create(f.ctx, "owner", true, []string{"*"})
+	account, err := f.Accounts.Create(f.ctx, accounts.Account{Username: "owner"})
 	require.NoError(t, err)
-	project, err := f.Projects.Create(f.ctx, "project", "host", "/project", account.ID)
+	project, err := f.Projects.Create(f.ctx, projects.Project{Name: "project", Kind: "host"}, account.ID)
 	require.NoError(t, err)
 	require.NoError(t, f.Lease.Acquire(f.ctx, lease.Holder{ID: holder, Seat: "seat"}, time.Hour))
 	f.options = conversations.Options{AccountID: account.ID, ProjectID: project.ID}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -94,8 +95,9 @@ func (r *run) enter(count int, quiet bool) error {
 func (r *run) addContext(input *journal.Input) {
 	turn := r.turn()
 	turn.Unattended = input.Unattended
-	input.Before = r.Plugins.TurnContext(r.work, turn, sdk.BeforeUserText)
-	input.After = r.Plugins.TurnContext(r.work, turn, sdk.AfterUserText)
+	ctx := settings.WithLayers(r.work, r.Standing.PresetSettings, r.Standing.Settings)
+	input.Before = r.Plugins.TurnContext(ctx, turn, sdk.BeforeUserText, r.mayUse)
+	input.After = r.Plugins.TurnContext(ctx, turn, sdk.AfterUserText, r.mayUse)
 	if r.state.Setup != nil && !r.freshSetup {
 		input.Instructions = r.changedInstructions()
 	}
@@ -106,7 +108,7 @@ func (r *run) addImages(input *journal.Input) {
 		switch attachment.MediaType {
 		case "image/png", "image/jpeg", "image/gif", "image/webp":
 			// One that cannot be read is still named by its path.
-			if data, err := r.executor.ReadFile(r.writing, attachment.Path, maxImageBytes); err == nil {
+			if data, err := r.place.Executor.ReadFile(r.writing, attachment.Path, maxImageBytes); err == nil {
 				input.Images = append(input.Images, journal.Image{MediaType: attachment.MediaType, Data: data})
 			}
 		}
@@ -117,8 +119,8 @@ func (r *run) addImages(input *journal.Input) {
 func (r *run) turn() sdk.Turn {
 	turn := sdk.Turn{
 		ConversationID: r.ID,
-		Sender:         sdk.Sender{AccountID: strconv.FormatInt(r.AccountID, 10), Name: r.Username, Operator: r.Admin},
-		Project:        sdk.Project{ID: r.ProjectID, Name: r.ProjectName, Kind: sdk.ProjectKind(r.ProjectKind), Root: r.root},
+		Sender:         sdk.Sender{AccountID: strconv.FormatInt(r.AccountID, 10), Name: r.Username, Operator: r.Standing.Admin},
+		Project:        sdk.Project{ID: r.ProjectID, Name: r.ProjectName, Kind: sdk.ProjectKind(r.ProjectKind), Root: r.place.Root},
 		WorkDir:        r.WorkDir,
 		Surface:        sdk.SurfaceOwn,
 		Unattended:     r.state.Unattended,

@@ -24,8 +24,10 @@ type call struct {
 	intent     sdk.Intent
 
 	// A tool that outlives its run must not see the run change under it.
-	turn       sdk.Turn
-	remembered map[string]string
+	turn        sdk.Turn
+	executor    sdk.Executor
+	inlineLimit int
+	remembered  map[string]string
 	// asking is set by the tool's goroutine, and read once that has returned.
 	asking *parked
 
@@ -106,9 +108,9 @@ func (c *call) stateKey(key string) string {
 
 func (c *call) ID() string               { return c.PendingCall.ID }
 func (c *call) Turn() sdk.Turn           { return c.turn }
-func (c *call) Executor() sdk.Executor   { return c.run.executor }
-func (c *call) Processes() sdk.Processes { return c.run.processes.For(c.run.ID, c.run.executor) }
-func (c *call) InlineLimit() int         { return c.run.Settings.Current().InlineLimit }
+func (c *call) Executor() sdk.Executor   { return c.executor }
+func (c *call) Processes() sdk.Processes { return c.run.processes.For(c.run.ID, c.executor) }
+func (c *call) InlineLimit() int         { return c.inlineLimit }
 func (c *call) Recall(key string) string { return c.remembered[c.stateKey(key)] }
 
 func (c *call) Progress(text string) {

@@ -130,7 +130,7 @@ func (r *run) moveResultsToFiles(items []item) map[int64]string {
 		if !ok || len(result.Text)/bytesPerToken+len(result.Images)*tokensPerImage < largeResultTokens {
 			continue
 		}
-		path, err := r.executor.StoreOutput(r.writing, fmt.Sprintf("result-%d.txt", it.seq), []byte(result.Text))
+		path, err := r.place.Executor.StoreOutput(r.writing, fmt.Sprintf("result-%d.txt", it.seq), []byte(result.Text))
 		if err != nil {
 			continue // a summary can still take its place
 		}

@@ -13,11 +13,10 @@ import (
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/process"
+	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
-	"github.com/elowend/elowen/internal/store/conversations"
-	"github.com/elowend/elowen/plugins/sdk"
 )
 
 const (
@@ -31,14 +30,11 @@ const (
 type Config struct {
 	Store    *store.Store
 	Door     *door.Door
+	Projects *project.Service
 	Plugins  *pluginhost.Registry
 	Settings *settings.Service
 	Events   *events.Hub
 	Logger   *slog.Logger
-	// Executor returns the execution target of a conversation, and its root.
-	Executor func(conversations.Claim) (executor sdk.Executor, root string)
-	// Protected lists the instance's own files, which no command may search unasked.
-	Protected []string
 	// LeaseHolder is the id under which this daemon holds the lease.
 	LeaseHolder string
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/store/rules"
 	"github.com/elowend/elowen/internal/store/waits"
+	"github.com/elowend/elowen/plugins/sdk"
 )
 
 // interruptedText answers a call that was started and whose result was lost.
@@ -18,8 +19,10 @@ const interruptedText = "interrupted, outcome unknown: check before repeating"
 // a revoked grant holds from the next call.
 func (r *run) readAuthority() (access.Authority, error) {
 	stored, err := read(r, func(ctx context.Context) (rules.Authority, error) { return r.Store.Rules.Authority(ctx, r.ID) })
+	r.Standing = stored.Standing
+	r.place = r.Projects.Target(r.Claim)
 	authority := access.Authority{
-		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, Unattended: r.state.Unattended, Protected: r.Protected,
+		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, Unattended: r.state.Unattended, Protected: r.Projects.Protected(),
 	}
 	for _, rule := range stored.Rules {
 		authority.Rules = append(authority.Rules, access.Rule{Tool: rule.Tool, Command: rule.Command, Action: access.Action(rule.Action)})
@@ -27,17 +30,27 @@ func (r *run) readAuthority() (access.Authority, error) {
 	return authority, err
 }
 
+// granted reports whether the account has both a tool and its plugin.
+func (r *run) granted(tool *pluginhost.Tool) bool {
+	return access.Grants(r.Standing.Tools).Has(tool.Name) && r.mayUse(tool.Plugin)
+}
+
+func (r *run) mayUse(plugin string) bool { return access.Grants(r.Standing.Plugins).Has(plugin) }
+
 // gate decides about a call. It comes back with a result if it is refused, with
 // a wait if it needs approval, and otherwise ready to run.
 func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*call, error) {
-	c := &call{run: r, PendingCall: pending, tool: r.Plugins.Tool(pending.Name), turn: r.turn(), remembered: r.remembered}
+	c := &call{
+		run: r, PendingCall: pending, tool: r.Plugins.Tool(pending.Name),
+		turn: r.turn(), executor: r.place.Executor, inlineLimit: r.values().InlineLimit, remembered: r.remembered,
+	}
 	arguments, wellFormed := pending.Object()
 	switch {
 	case pending.Started:
 		return c.refuse(interruptedText), nil
 	case pending.Cut:
 		return c.refuse("Not run: the output limit ended your reply inside this call. Call again with less, or in several parts."), nil
-	case c.tool == nil || !authority.Grants(pending.Name):
+	case c.tool == nil || !r.granted(c.tool):
 		return c.refuse(fmt.Sprintf("Not run: no tool named %q is available to you.", pending.Name)), nil
 	case !wellFormed:
 		return c.refuse("Not run: the arguments are not one valid JSON object. You sent: " + firstRunes(pending.Arguments, 500)), nil
@@ -51,7 +64,10 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 	if err != nil {
 		return c.refuse("Not run: " + err.Error()), nil
 	}
-	verdict := authority.Decide(r.writing, pending.Name, c.intent, r.executor)
+	if effect := c.intent.Effect; r.place.Refusal != nil && (effect == sdk.EffectEdit || effect == sdk.EffectCommand) {
+		return c.refuse("Not run: " + r.place.Refusal.Error()), nil // so nobody is asked in vain
+	}
+	verdict := authority.Decide(r.writing, pending.Name, c.intent, r.place.Executor)
 	if verdict.Action == access.Deny {
 		return c.refuse("Denied: " + verdict.Reason), nil
 	}

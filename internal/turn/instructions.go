@@ -29,7 +29,7 @@ func (r *run) currentInstructions() []journal.Instruction {
 	if own := strings.TrimSpace(r.Instructions); own != "" {
 		all = append(all, journal.Instruction{Text: own})
 	}
-	for _, dir := range dirsDownTo(r.root, r.WorkDir) {
+	for _, dir := range dirsDownTo(r.place.Root, r.WorkDir) {
 		if instruction, ok := r.instructionIn(dir); ok {
 			all = append(all, instruction)
 		}
@@ -65,7 +65,7 @@ func (r *run) nestedInstructions(file string) []journal.Instruction {
 		file = path.Join(r.WorkDir, file)
 	}
 	var found []journal.Instruction
-	for _, dir := range dirsDownTo(r.root, path.Dir(file)) {
+	for _, dir := range dirsDownTo(r.place.Root, path.Dir(file)) {
 		if r.entered[dir] {
 			continue
 		}
@@ -79,7 +79,7 @@ func (r *run) nestedInstructions(file string) []journal.Instruction {
 
 // instructionIn reads a directory's AGENTS.md, or else its CLAUDE.md.
 func (r *run) instructionIn(dir string) (journal.Instruction, bool) {
-	listing, err := r.executor.ListDir(r.writing, dir, maxListed)
+	listing, err := r.place.Executor.ListDir(r.writing, dir, maxListed)
 	if err != nil {
 		return journal.Instruction{}, false
 	}
@@ -102,7 +102,7 @@ func (r *run) readInstruction(file string) (string, bool) {
 	if file == "" {
 		return "", false
 	}
-	chunk, err := r.executor.ReadChunk(r.writing, file, 0, maxInstructionBytes)
+	chunk, err := r.place.Executor.ReadChunk(r.writing, file, 0, maxInstructionBytes)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
 			r.Logger.Warn("an instruction file cannot be read", "conversation", r.ID, "error", err)

@@ -27,7 +27,7 @@ func (c *call) inlineText(result sdk.Result) string {
 		return text + partial
 	}
 	name := fmt.Sprintf("call-%d-%d.txt", c.ReplySeq, c.Ordinal)
-	path, err := c.run.executor.StoreOutput(c.run.writing, name, []byte(text))
+	path, err := c.executor.StoreOutput(c.run.writing, name, []byte(text))
 	if err != nil {
 		c.run.Logger.Warn("a large result stays inline", "conversation", c.run.ID, "error", err)
 		return text + partial

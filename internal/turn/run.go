@@ -8,6 +8,8 @@ import (
 
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/usage"
@@ -23,11 +25,11 @@ type run struct {
 	recovery
 
 	// work ends when the run is interrupted, or its tools' time is up.
-	work     context.Context
-	slot     *slot
-	topic    events.Topic
-	executor sdk.Executor
-	root     string
+	work  context.Context
+	slot  *slot
+	topic events.Topic
+	// place follows the account's standing, which the gate reads at each call.
+	place project.Target
 
 	// queue is what the inbox held when it was last read, less what has entered.
 	queue []inbox.Row
@@ -70,7 +72,7 @@ func (r *run) claim(id string) (err error) {
 		return r.Store.Conversations.Claim(ctx, id, r.LeaseHolder)
 	})
 	if err == nil {
-		r.executor, r.root = r.Executor(r.Claim)
+		r.place = r.Projects.Target(r.Claim)
 		r.committedLeaf, r.attempts, r.owesAttempt = r.Leaf, r.RecoveryAttempts, r.Crashed
 	}
 	return err
@@ -99,7 +101,7 @@ func (r *run) step() error {
 	if err := r.readInbox(); err != nil {
 		return err
 	}
-	next := r.state.Next(r.Settings.Current().MaxSteps)
+	next := r.state.Next(r.values().MaxSteps)
 	switch {
 	case next.Kind == journal.Settle:
 		return r.end(next.End)
@@ -149,4 +151,9 @@ func (r *run) fail(code, reason string) error {
 
 func (r *run) origin() usage.Origin {
 	return usage.Origin{AccountID: r.AccountID, Surface: string(sdk.SurfaceOwn)}
+}
+
+// values returns the settings that hold for the run's account.
+func (r *run) values() settings.Values {
+	return r.Settings.Current().With(r.Standing.PresetSettings, r.Standing.Settings)
 }

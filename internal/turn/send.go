@@ -2,6 +2,7 @@ package turn
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 	"unicode"
@@ -101,18 +102,26 @@ func (e *Engine) Stop(ctx context.Context, c conversations.Conversation) error {
 	return nil
 }
 
-// Delete removes a conversation, and ends all that it runs.
-func (e *Engine) Delete(ctx context.Context, c conversations.Conversation) error {
-	if err := e.Store.Conversations.Delete(ctx, c.ID); err != nil {
-		return err
+// StopAccount ends all that runs for an account, services included.
+func (e *Engine) StopAccount(ctx context.Context, accountID int64) error {
+	all, err := e.Store.Conversations.OfAccount(ctx, accountID)
+	for _, c := range all {
+		if stopErr := e.Stop(ctx, c); !errors.Is(stopErr, conversations.ErrNotFound) {
+			err = errors.Join(err, stopErr)
+		}
+		e.processes.StopConversation(ctx, c.ID, true)
 	}
+	return err
+}
+
+// Forget ends all that a deleted conversation still runs.
+func (e *Engine) Forget(ctx context.Context, c conversations.Conversation) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWait)
 	defer cancel()
 	await(ctx, e.interrupt(c.ID))
 	e.processes.StopConversation(ctx, c.ID, true)
 	e.sessions.take(c.ID)
 	e.Announce(c.AccountID, c.ID)
-	return nil
 }
 
 // interrupt cancels what a conversation is doing, so that it reads its inbox.

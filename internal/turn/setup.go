@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"github.com/elowend/elowen/internal/access"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/door"
@@ -53,7 +52,7 @@ func (r *run) stageFreshSetup(setup journal.Setup, reason journal.SetupReason) e
 	setup.Reason = reason
 	// The first block is the same for every conversation, so its cache is shared.
 	setup.System = []string{
-		strings.Join(append([]string{strings.TrimSpace(basePrompt)}, r.Plugins.SystemPrompts()...), "\n\n"),
+		strings.Join(append([]string{strings.TrimSpace(basePrompt)}, r.Plugins.SystemPrompts(r.mayUse)...), "\n\n"),
 		"Working directory: " + r.WorkDir,
 	}
 	setup.Instructions = r.currentInstructions()
@@ -61,9 +60,9 @@ func (r *run) stageFreshSetup(setup journal.Setup, reason journal.SetupReason) e
 }
 
 func (r *run) grantedTools() (names []string, digest string) {
-	authority, hash := access.Authority{Tools: r.Tools}, sha256.New()
+	hash := sha256.New()
 	for _, tool := range r.Plugins.Tools() {
-		if authority.Grants(tool.Name) {
+		if r.granted(tool) {
 			names = append(names, tool.Name)
 			hash.Write(tool.Digest[:])
 		}

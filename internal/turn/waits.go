@@ -68,6 +68,9 @@ func (e *Engine) Answer(ctx context.Context, c conversations.Conversation, wait 
 		return err
 	}
 	err = e.Store.DB.Tx(ctx, func(ctx context.Context) error {
+		if err := e.Store.Accounts.Hold(ctx, accountID); err != nil {
+			return err
+		}
 		if err := e.Store.Conversations.Wake(ctx, c.ID); err != nil {
 			return err
 		}

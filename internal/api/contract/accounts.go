@@ -14,11 +14,8 @@ type Setup struct {
 
 // Me is the caller's account.
 type Me struct {
-	ID           string   `json:"id"`
-	Username     string   `json:"username"`
-	Admin        bool     `json:"admin"`
-	Tools        []string `json:"tools" nullable:"false"`
-	Instructions string   `json:"instructions"`
+	User
+	Instructions string `json:"instructions"`
 }
 
 // MeChange changes the caller's account.

@@ -41,15 +41,16 @@ type Plugin struct {
 // NewProject makes a project.
 type NewProject struct {
 	Name string `json:"name" maxLength:"120"`
-	Kind string `json:"kind" enum:"host"`
-	Path string `json:"path" doc:"An absolute directory on the server."`
+	Kind string `json:"kind" enum:"host,managed"`
+	Path string `json:"path,omitempty" doc:"For a host project: an absolute directory on the server."`
 }
 
 // Project is a place in which conversations work.
 type Project struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Kind   string `json:"kind"`
-	Path   string `json:"path"`
-	Online bool   `json:"online"`
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Kind     string `json:"kind"`
+	Path     string `json:"path"`
+	Personal bool   `json:"personal"`
+	Online   bool   `json:"online" doc:"Whether tools can run there."`
 }

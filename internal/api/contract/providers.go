@@ -46,9 +46,10 @@ type Price struct {
 
 // ProviderAccount is one key to a provider.
 type ProviderAccount struct {
-	ID     string `json:"id"`
-	Label  string `json:"label"`
-	Paused bool   `json:"paused"`
+	ID         string `json:"id"`
+	Label      string `json:"label"`
+	Paused     bool   `json:"paused"`
+	MonthlyCap *int64 `json:"monthlyCap" doc:"In micro-dollars. Null is no cap."`
 }
 
 // NewProviderAccount adds a key to fail over to.
@@ -57,9 +58,10 @@ type NewProviderAccount struct {
 	APIKey string `json:"apiKey" minLength:"1" writeOnly:"true"`
 }
 
-// ProviderAccountChange pauses or resumes an account.
+// ProviderAccountChange pauses, resumes or caps an account.
 type ProviderAccountChange struct {
-	Paused bool `json:"paused"`
+	Paused     *bool `json:"paused,omitempty"`
+	MonthlyCap Cap   `json:"monthlyCap,omitzero" required:"false"`
 }
 
 // ProviderTest asks for one small, billed request.

@@ -6,14 +6,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/elowend/elowen/internal/access"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/catalog"
 	"github.com/elowend/elowen/internal/provider/formats"
+	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/providers"
 	"github.com/elowend/elowen/internal/store/secrets"
 )
@@ -61,8 +64,28 @@ func (d *Door) Resolve(ctx context.Context, name string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
+	return dir.choose(name, d.settings.Current().DefaultModel)
+}
+
+// ResolveFor is [Door.Resolve] among the models that an account is granted,
+// with its own default. The others do not exist for it.
+func (d *Door) ResolveFor(ctx context.Context, payer accounts.Account, name string) (*Target, error) {
+	dir, err := d.directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	granted := &directory{targets: slices.DeleteFunc(slices.Clone(dir.targets), func(t *Target) bool {
+		return !access.Grants(payer.Models).Has(t.Model.Ref())
+	})}
+	if len(granted.targets) == 0 && len(dir.targets) > 0 {
+		return nil, fault.New(fault.Forbidden, "model_not_granted", "no model is granted to this account: ask an administrator")
+	}
+	return granted.choose(name, d.settings.Current().With(payer.PresetSettings, payer.Settings).DefaultModel)
+}
+
+func (dir *directory) choose(name, preferred string) (*Target, error) {
 	if name == "" && len(dir.targets) > 0 {
-		if target, err := dir.resolve(d.settings.Current().DefaultModel); err == nil {
+		if target, err := dir.resolve(preferred); err == nil {
 			return target, nil
 		}
 		return dir.targets[0], nil

@@ -1,14 +1,16 @@
 // Package door is the one way to a model. It knows the configured providers,
-// and gives every paid request the same retry, failover and metering.
+// and gives every paid request the same admission, retry, failover and metering.
 package door
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/provider"
@@ -23,6 +25,10 @@ type Door struct {
 	store    *store.Store
 	vault    *vault.Vault
 	settings *settings.Service
+
+	// Offered, if set, is told in the transaction that changes a provider which
+	// model ids it has from then on.
+	Offered func(ctx context.Context, provider string, models []string) error
 
 	// changing is held to load or change the providers.
 	changing sync.Mutex
@@ -40,6 +46,8 @@ type Request struct {
 	Model          string
 	Origin         usage.Origin
 	ConversationID string
+	// ForInstance marks the instance's own work, the only kind without a payer.
+	ForInstance bool
 	// Purpose says what the reply is for, such as "turn" or "compaction".
 	Purpose string
 
@@ -72,24 +80,30 @@ func (d *Door) Complete(ctx context.Context, request Request) (*journal.Reply, e
 	}
 	var first error
 	for i, route := range routes {
-		reply, err := retry(ctx, route, request, values.Retry)
-		failure, fromProvider := errors.AsType[*provider.Error](err)
-		if !fromProvider || failure.Kind == provider.KindOverflow || failure.Kind == provider.KindInvalid {
-			return reply, route.explain(err)
+		reply, err := d.retry(ctx, route, request, values.Retry)
+		failure, failed := errors.AsType[*provider.Error](err)
+		refusal, refused := errors.AsType[routeRefusal](err)
+		switch err = route.explain(err); {
+		case refused && refusal.cause.Kind == fault.Forbidden && route.Model.Ref() == request.Model:
+			return nil, err // a fallback is for an outage, not for a model that is forbidden
+		case failed && failure.Kind != provider.KindOverflow && failure.Kind != provider.KindInvalid:
+			route.rest()
+			if i+1 < len(routes) && request.OnRetry != nil {
+				request.OnRetry(routes[i+1].Model.Ref(), err, 0)
+			}
+		case !refused:
+			return reply, err
 		}
-		route.rest()
-		if first == nil {
-			first = route.explain(err)
-		}
-		if i+1 < len(routes) && request.OnRetry != nil {
-			request.OnRetry(routes[i+1].Model.Ref(), route.explain(err), 0)
-		}
+		first = cmp.Or(first, err)
 	}
 	return nil, first
 }
 
-// attempt makes one request, and has it settled.
-func attempt(ctx context.Context, route route, request Request) (*journal.Reply, error) {
+// attempt makes one request, if it is admitted, and has it settled.
+func (d *Door) attempt(ctx context.Context, route route, request Request) (*journal.Reply, error) {
+	if err := d.admit(ctx, route, request); err != nil {
+		return nil, err
+	}
 	body, err := request.Body(route.Target)
 	if err != nil {
 		return nil, err

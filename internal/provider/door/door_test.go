@@ -37,7 +37,7 @@ func newFixture(t *testing.T) *fixture {
 	s := store.New(pgtest.Open(t))
 	secrets, err := vault.Open(t.Context(), filepath.Join(t.TempDir(), "key"), s.Secrets)
 	require.NoError(t, err)
-	values, err := settings.Open(t.Context(), s.Settings, slog.New(slog.DiscardHandler), func(_, _ *settings.Snapshot) {})
+	values, err := settings.Open(t.Context(), s, slog.New(slog.DiscardHandler), func(_, _ *settings.Snapshot) {})
 	require.NoError(t, err)
 	f := &fixture{Door: door.New(s, secrets, values), t: t, settings: values, onRetry: func() {}}
 	f.set("retry", `{"maxAttempts":3,"baseDelayMs":2}`)
@@ -59,7 +59,7 @@ func (f *fixture) add(name string, models []provider.Model, script scripted.Scri
 
 func (f *fixture) ask(ctx context.Context, model string) (*journal.Reply, error) {
 	return f.Complete(ctx, door.Request{
-		Model: model, Body: door.OneMessage("system", "question"),
+		Model: model, ForInstance: true, Body: door.OneMessage("system", "question"),
 		OnRetry: func(_ string, _ error, wait time.Duration) { f.waits = append(f.waits, wait); f.onRetry() },
 		Settle:  func(a door.Attempt) error { f.attempts = append(f.attempts, a); return nil },
 	})
@@ -156,7 +156,7 @@ func TestFailoverTriesTheNextAccountAndThenTheFallback(t *testing.T) {
 	require.NoError(t, err)
 	paused, err := f.AddAccount(t.Context(), "primary", "third", "third-key")
 	require.NoError(t, err)
-	require.NoError(t, f.PauseAccount(t.Context(), "primary", paused.ID, true))
+	require.NoError(t, f.ChangeAccount(t.Context(), "primary", paused.ID, door.AccountChange{Paused: new(true)}))
 
 	for range 2 {
 		reply, err := f.ask(t.Context(), "primary/m")

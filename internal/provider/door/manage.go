@@ -1,6 +1,7 @@
 package door
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/providers"
 )
 
@@ -70,7 +72,15 @@ func (d *Door) Add(ctx context.Context, config Config, replace bool) error {
 	if err != nil {
 		return err
 	}
-	return d.change(ctx, config.Name, func(ctx context.Context, before *providers.Provider) error {
+	var modelIDs []string
+	for _, model := range config.Models {
+		modelIDs = append(modelIDs, model.ID)
+	}
+	detail := audit.Detail{"api": config.API, "baseUrl": config.BaseURL, "models": modelIDs, "newKey": config.Key != ""}
+	return d.change(ctx, "provider.save", config.Name, detail, func(ctx context.Context, before *providers.Provider) error {
+		if err := d.offered(ctx, config.Name, modelIDs); err != nil {
+			return err
+		}
 		account := providers.Account{ID: ids.New(), Label: "default"}
 		if before != nil {
 			if err := checkReplace(before, config, replace); err != nil {
@@ -106,7 +116,10 @@ func checkReplace(before *providers.Provider, config Config, replace bool) error
 
 // Remove deletes a provider with its keys.
 func (d *Door) Remove(ctx context.Context, name string) error {
-	return d.changeExisting(ctx, name, func(ctx context.Context, before *providers.Provider) error {
+	return d.changeExisting(ctx, "provider.remove", name, nil, func(ctx context.Context, before *providers.Provider) error {
+		if err := d.offered(ctx, name, nil); err != nil {
+			return err
+		}
 		for _, account := range before.Accounts {
 			if err := d.vault.Delete(ctx, keyRef(account.ID)); err != nil {
 				return err
@@ -126,17 +139,25 @@ func (d *Door) AddAccount(ctx context.Context, name, label, key string) (provide
 	if err != nil {
 		return account, err
 	}
-	return account, d.changeExisting(ctx, name, func(ctx context.Context, _ *providers.Provider) error {
+	return account, d.changeExisting(ctx, "provider.add-key", name, audit.Detail{"account": account.ID, "label": label}, func(ctx context.Context, _ *providers.Provider) error {
 		return d.saveAccount(ctx, name, account, key)
 	})
 }
 
-// PauseAccount stops or resumes the use of an account.
-func (d *Door) PauseAccount(ctx context.Context, name, id string, paused bool) error {
-	return d.changeExisting(ctx, name, func(ctx context.Context, before *providers.Provider) error {
+// AccountChange sets what is not nil.
+type AccountChange struct {
+	Paused *bool `json:"paused,omitempty"`
+	// MonthlyCap points to nil to remove the cap.
+	MonthlyCap **int64 `json:"monthlyCap,omitempty"`
+}
+
+// ChangeAccount pauses, resumes or caps an account.
+func (d *Door) ChangeAccount(ctx context.Context, name, id string, change AccountChange) error {
+	detail := audit.Detail{"account": id, "change": change}
+	return d.changeExisting(ctx, "provider.change-key", name, detail, func(ctx context.Context, before *providers.Provider) error {
 		for _, account := range before.Accounts {
 			if account.ID == id {
-				account.Paused = paused
+				account.Paused, account.MonthlyCap = *cmp.Or(change.Paused, &account.Paused), *cmp.Or(change.MonthlyCap, &account.MonthlyCap)
 				return d.saveAccount(ctx, name, account, "")
 			}
 		}
@@ -146,7 +167,7 @@ func (d *Door) PauseAccount(ctx context.Context, name, id string, paused bool) e
 
 // RemoveAccount disconnects an account and deletes its key.
 func (d *Door) RemoveAccount(ctx context.Context, name, id string) error {
-	return d.changeExisting(ctx, name, func(ctx context.Context, _ *providers.Provider) error {
+	return d.changeExisting(ctx, "provider.remove-key", name, audit.Detail{"account": id}, func(ctx context.Context, _ *providers.Provider) error {
 		if err := d.store.Providers.DeleteAccount(ctx, name, id); err != nil {
 			return err
 		}
@@ -165,6 +186,13 @@ func (d *Door) Close() {
 	}
 }
 
+func (d *Door) offered(ctx context.Context, name string, models []string) error {
+	if d.Offered == nil {
+		return nil
+	}
+	return d.Offered(ctx, name, models)
+}
+
 func (d *Door) saveAccount(ctx context.Context, name string, account providers.Account, key string) error {
 	if err := d.store.Providers.SaveAccount(ctx, name, account); err != nil || key == "" {
 		return err
@@ -179,9 +207,9 @@ func (d *Door) saveHeaders(ctx context.Context, name string, headers map[string]
 	return d.vault.Set(ctx, headersRef(name), string(provider.JSON(headers)))
 }
 
-// change runs apply in a transaction with the named provider, or nil. The
+// change runs apply in an audited transaction with the named provider, or nil. The
 // directory is dropped whatever happens, since a failed commit may have landed.
-func (d *Door) change(ctx context.Context, name string, apply func(context.Context, *providers.Provider) error) error {
+func (d *Door) change(ctx context.Context, action, name string, detail audit.Detail, apply func(context.Context, *providers.Provider) error) error {
 	d.changing.Lock()
 	defer d.changing.Unlock()
 	defer d.Close()
@@ -193,11 +221,16 @@ func (d *Door) change(ctx context.Context, name string, apply func(context.Conte
 	if i := slices.IndexFunc(stored, func(p providers.Provider) bool { return p.Name == name }); i >= 0 {
 		before = &stored[i]
 	}
-	return d.store.DB.Tx(context.WithoutCancel(ctx), func(ctx context.Context) error { return apply(ctx, before) })
+	return d.store.DB.Tx(context.WithoutCancel(ctx), func(ctx context.Context) error {
+		if err := apply(ctx, before); err != nil {
+			return err
+		}
+		return d.store.Audit.Record(ctx, action, name, detail)
+	})
 }
 
-func (d *Door) changeExisting(ctx context.Context, name string, apply func(context.Context, *providers.Provider) error) error {
-	return d.change(ctx, name, func(ctx context.Context, before *providers.Provider) error {
+func (d *Door) changeExisting(ctx context.Context, action, name string, detail audit.Detail, apply func(context.Context, *providers.Provider) error) error {
+	return d.change(ctx, action, name, detail, func(ctx context.Context, before *providers.Provider) error {
 		if before == nil {
 			return notFound(name)
 		}

@@ -19,7 +19,7 @@ func (d *Door) Probe(ctx context.Context, model string, origin usage.Origin) (st
 		return "", err
 	}
 	route := route{target, target.service.usableAccounts()[0]}
-	reply, err := attempt(ctx, route, Request{
+	reply, err := d.attempt(ctx, route, Request{
 		Origin: origin, Purpose: "probe",
 		Body: OneMessage("You are checking a connection.", "Reply with the word OK."),
 		Settle: func(made Attempt) error {

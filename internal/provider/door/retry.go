@@ -88,10 +88,10 @@ func (e *Error) Error() string { return e.fault.Message }
 func (e *Error) Unwrap() error { return e.fault }
 
 // retry tries one route until it answers or the policy gives up on it.
-func retry(ctx context.Context, route route, request Request, policy settings.RetryPolicy) (*journal.Reply, error) {
+func (d *Door) retry(ctx context.Context, route route, request Request, policy settings.RetryPolicy) (*journal.Reply, error) {
 	budget := time.Duration(policy.BudgetMs) * time.Millisecond
 	for tries := 1; ; tries++ {
-		reply, err := attempt(ctx, route, request)
+		reply, err := d.attempt(ctx, route, request)
 		failure, ok := errors.AsType[*provider.Error](err)
 		if !ok || !failure.Retryable() || tries >= policy.MaxAttempts {
 			return reply, err

@@ -108,11 +108,13 @@ func (s *Store) List(ctx context.Context, page Page) ([]Conversation, error) {
 		AccountID: page.AccountID, WorkDir: page.WorkDir, BeforeAt: page.BeforeAt, BeforeID: page.BeforeID,
 		MaxRows: int32(page.Limit),
 	})
-	list := make([]Conversation, len(rows))
-	for i, row := range rows {
-		list[i] = fromRow(row)
-	}
-	return list, err
+	return fromRows(rows), err
+}
+
+// OfAccount returns all of an account's conversations.
+func (s *Store) OfAccount(ctx context.Context, accountID int64) ([]Conversation, error) {
+	rows, err := s.q.OfAccount(ctx, accountID)
+	return fromRows(rows), err
 }
 
 // Update applies a change and returns the result.
@@ -143,6 +145,14 @@ func one(row query.Conversation, err error) (Conversation, error) {
 		return Conversation{}, ErrNotFound
 	}
 	return fromRow(row), err
+}
+
+func fromRows(rows []query.Conversation) []Conversation {
+	list := make([]Conversation, len(rows))
+	for i, row := range rows {
+		list[i] = fromRow(row)
+	}
+	return list
 }
 
 func fromRow(r query.Conversation) Conversation {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/conversations/internal/query"
 )
 
@@ -35,9 +36,9 @@ type Claim struct {
 	RecoveryAttempts int
 
 	Username     string
-	Admin        bool
 	Instructions string
-	Tools        []string
+	// Standing grants nothing to an account that is disabled or has left the project.
+	Standing accounts.Standing
 
 	ProjectName string
 	ProjectKind string
@@ -51,12 +52,18 @@ func (s *Store) Claim(ctx context.Context, id, leaseHolder string) (Claim, error
 	if db.IsNoRows(err) {
 		return Claim{}, ErrNotClaimed
 	}
-	return Claim{
+	claim := Claim{
 		Conversation: fromRow(row.Conversation), Epoch: row.Conversation.Epoch,
 		Crashed: row.Crashed, RecoveryAttempts: int(row.Conversation.RecoveryAttempts),
-		Username: row.Username, Admin: row.Admin, Instructions: row.Instructions, Tools: row.Tools,
+		Username: row.Username, Instructions: row.Instructions,
 		ProjectName: row.ProjectName, ProjectKind: row.ProjectKind, ProjectPath: row.ProjectPath,
-	}, err
+	}
+	if row.Member {
+		claim.Standing = accounts.Standing{
+			Admin: row.Admin, Tools: row.Tools, Plugins: row.Plugins, PresetSettings: row.PresetSettings, Settings: row.Settings,
+		}
+	}
+	return claim, err
 }
 
 // DisownAll fences off every owner. A daemon calls it on taking the lease.

@@ -37,7 +37,8 @@ UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = @id FOR NO KEY UPDATE) before, accounts a, projects p
 WHERE c.id = before.id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = @holder AND expires_at > now())
-RETURNING sqlc.embed(c), before.owned AS crashed, a.username, a.admin, a.instructions, a.tools,
+RETURNING sqlc.embed(c), before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
+    (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path;
 
 -- name: DisownAll :exec
@@ -63,3 +64,6 @@ WHERE c.id = @id;
 
 -- name: Abandon :exec
 UPDATE conversations SET owned = false, status = 'failed', failure = @failure WHERE id = @id;
+
+-- name: OfAccount :many
+SELECT * FROM conversations WHERE account_id = @account_id ORDER BY id;

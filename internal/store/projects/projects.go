@@ -1,4 +1,5 @@
-// Package projects stores the places in which conversations work.
+// Package projects stores the places in which conversations work, and who may
+// work there.
 package projects
 
 import (
@@ -16,12 +17,17 @@ var ErrNotFound = fault.New(fault.NotFound, "project_not_found", "there is no su
 
 // Project is a directory on an execution target.
 type Project struct {
-	ID        string
-	Name      string
-	Kind      string
-	Path      string
+	ID   string
+	Name string
+	Kind string
+	Path string
+	// OwnerID is set for a personal project.
+	OwnerID   *int64
 	CreatedAt time.Time
 }
+
+// OwnedBy reports whether this is one of an account's personal projects.
+func (p Project) OwnedBy(accountID int64) bool { return p.OwnerID != nil && *p.OwnerID == accountID }
 
 // Store is the repository.
 type Store struct {
@@ -33,23 +39,58 @@ type Store struct {
 func New(database *db.DB) *Store { return &Store{database, query.New(database)} }
 
 // Create adds a project with its first member.
-func (s *Store) Create(ctx context.Context, name, kind, path string, member int64) (Project, error) {
+func (s *Store) Create(ctx context.Context, p Project, member int64) (Project, error) {
 	var row query.Project
 	err := s.db.Tx(ctx, func(ctx context.Context) (err error) {
-		if row, err = s.q.Create(ctx, query.CreateParams{ID: ids.New(), Name: name, Kind: kind, Path: path}); err != nil {
+		row, err = s.q.Create(ctx, query.CreateParams{ID: ids.New(), Name: p.Name, Kind: p.Kind, Path: p.Path, OwnerID: p.OwnerID})
+		if err != nil {
 			return err
 		}
-		return s.q.AddMember(ctx, query.AddMemberParams{AccountID: member, ProjectID: row.ID})
+		return s.q.AddMember(ctx, query.AddMemberParams{AccountID: member, ProjectIds: []string{row.ID}})
 	})
 	if db.Constraint(err) == "projects_name" {
-		return Project{}, fault.New(fault.Conflict, "project_exists", "a project named %q exists already", name)
+		return Project{}, fault.New(fault.Conflict, "project_exists", "a project named %q exists already", p.Name)
 	}
 	return Project(row), err
 }
 
+// List returns every project, oldest first.
+func (s *Store) List(ctx context.Context) ([]Project, error) { return many(s.q.List(ctx)) }
+
 // ListFor returns the projects of which an account is a member, oldest first.
 func (s *Store) ListFor(ctx context.Context, accountID int64) ([]Project, error) {
-	rows, err := s.q.ListFor(ctx, accountID)
+	return many(s.q.ListFor(ctx, accountID))
+}
+
+// SetMemberships makes an account a member of exactly these projects. It adds
+// before it removes.
+func (s *Store) SetMemberships(ctx context.Context, accountID int64, projectIDs []string) error {
+	projectIDs = append([]string{}, projectIDs...) // nil would be NULL
+	return s.db.Batch(ctx, func(ctx context.Context) error {
+		if err := s.q.AddMember(ctx, query.AddMemberParams{AccountID: accountID, ProjectIds: projectIDs}); err != nil {
+			return err
+		}
+		return s.q.KeepMemberships(ctx, query.KeepMembershipsParams{AccountID: accountID, ProjectIds: projectIDs})
+	})
+}
+
+// Memberships returns the ids of each account's projects.
+func (s *Store) Memberships(ctx context.Context, accountIDs []int64) (map[int64][]string, error) {
+	rows, err := s.q.Memberships(ctx, accountIDs)
+	memberships := map[int64][]string{}
+	for _, row := range rows {
+		memberships[row.AccountID] = append(memberships[row.AccountID], row.ProjectID)
+	}
+	return memberships, err
+}
+
+// DeleteUnshared removes those of the projects that have no member and no
+// conversation.
+func (s *Store) DeleteUnshared(ctx context.Context, ids []string) error {
+	return s.q.DeleteUnshared(ctx, ids)
+}
+
+func many(rows []query.Project, err error) ([]Project, error) {
 	list := make([]Project, len(rows))
 	for i, row := range rows {
 		list[i] = Project(row)

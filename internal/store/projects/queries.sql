@@ -1,9 +1,23 @@
 -- name: Create :one
-INSERT INTO projects (id, name, kind, path) VALUES (@id, @name, @kind, @path) RETURNING *;
+INSERT INTO projects (id, name, kind, path, owner_id) VALUES (@id, @name, @kind, @path, sqlc.narg(owner_id)) RETURNING *;
 
--- name: AddMember :exec
-INSERT INTO project_members (account_id, project_id) VALUES (@account_id, @project_id) ON CONFLICT DO NOTHING;
+-- name: List :many
+SELECT * FROM projects ORDER BY created_at, id;
 
 -- name: ListFor :many
 SELECT p.* FROM projects p JOIN project_members m ON m.project_id = p.id
 WHERE m.account_id = @account_id ORDER BY p.created_at, p.id;
+
+-- name: AddMember :exec
+INSERT INTO project_members (account_id, project_id) SELECT @account_id, unnest(@project_ids::text[]) ON CONFLICT DO NOTHING;
+
+-- name: KeepMemberships :exec
+DELETE FROM project_members WHERE account_id = @account_id AND project_id <> ALL(@project_ids::text[]);
+
+-- name: Memberships :many
+SELECT account_id, project_id FROM project_members WHERE account_id = ANY(@account_ids::bigint[]) ORDER BY project_id;
+
+-- name: DeleteUnshared :exec
+DELETE FROM projects p WHERE p.id = ANY(@ids::text[])
+  AND NOT EXISTS (SELECT FROM project_members m WHERE m.project_id = p.id)
+  AND NOT EXISTS (SELECT FROM conversations c WHERE c.project_id = p.id);

@@ -35,6 +35,8 @@ type Account struct {
 	ID     string
 	Label  string
 	Paused bool
+	// MonthlyCap is in micro-dollars, and nil for none.
+	MonthlyCap *int64
 }
 
 // Store is the repository.
@@ -64,7 +66,7 @@ func (s *Store) List(ctx context.Context) ([]Provider, error) {
 		}
 		for _, a := range accounts {
 			if a.Provider == r.Name {
-				list[i].Accounts = append(list[i].Accounts, Account{ID: a.ID, Label: a.Label, Paused: a.Paused})
+				list[i].Accounts = append(list[i].Accounts, Account{ID: a.ID, Label: a.Label, Paused: a.Paused, MonthlyCap: a.MonthlyCap})
 			}
 		}
 	}
@@ -90,7 +92,7 @@ func (s *Store) Delete(ctx context.Context, name string) error {
 
 // SaveAccount adds or replaces an account.
 func (s *Store) SaveAccount(ctx context.Context, provider string, a Account) error {
-	return s.q.SaveAccount(ctx, query.SaveAccountParams{ID: a.ID, Provider: provider, Label: a.Label, Paused: a.Paused})
+	return s.q.SaveAccount(ctx, query.SaveAccountParams{ID: a.ID, Provider: provider, Label: a.Label, Paused: a.Paused, MonthlyCap: a.MonthlyCap})
 }
 
 // DeleteAccount removes an account.

@@ -11,8 +11,8 @@ SELECT * FROM providers ORDER BY created_at, name;
 DELETE FROM providers WHERE name = @name;
 
 -- name: SaveAccount :exec
-INSERT INTO provider_accounts (id, provider, label, paused) VALUES (@id, @provider, @label, @paused)
-ON CONFLICT (id) DO UPDATE SET label = excluded.label, paused = excluded.paused;
+INSERT INTO provider_accounts (id, provider, label, paused, monthly_cap) VALUES (@id, @provider, @label, @paused, sqlc.narg(monthly_cap))
+ON CONFLICT (id) DO UPDATE SET label = excluded.label, paused = excluded.paused, monthly_cap = excluded.monthly_cap;
 
 -- name: ListAccounts :many
 SELECT * FROM provider_accounts ORDER BY created_at, id;

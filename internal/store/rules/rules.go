@@ -6,6 +6,7 @@ import (
 
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/rules/internal/query"
 )
 
@@ -24,7 +25,7 @@ type Rule struct {
 
 // Authority is what a conversation may do at one moment.
 type Authority struct {
-	Tools       []string
+	accounts.Standing
 	Rules       []Rule
 	Yolo        bool
 	AcceptEdits bool
@@ -68,14 +69,17 @@ func (s *Store) Delete(ctx context.Context, accountID, id int64) error {
 }
 
 // Authority reads a conversation's grants, switches and rules in one query.
-// It grants nothing when the conversation, its account or their membership of
-// its project is gone.
+// It grants nothing when the conversation or the membership of its project is
+// gone, or its account is gone or disabled.
 func (s *Store) Authority(ctx context.Context, conversationID string) (Authority, error) {
 	rows, err := s.q.Authority(ctx, conversationID)
 	if err != nil || len(rows) == 0 {
 		return Authority{}, err
 	}
-	authority := Authority{Tools: rows[0].Tools, Yolo: rows[0].Yolo, AcceptEdits: rows[0].AcceptEdits}
+	first := rows[0]
+	authority := Authority{Yolo: first.Yolo, AcceptEdits: first.AcceptEdits, Standing: accounts.Standing{
+		Admin: first.Admin, Tools: first.Tools, Plugins: first.Plugins, PresetSettings: first.PresetSettings, Settings: first.Settings,
+	}}
 	for _, row := range rows {
 		if row.Tool != nil {
 			authority.Rules = append(authority.Rules, Rule{Tool: *row.Tool, Command: *row.Command, Action: *row.Action})

@@ -32,3 +32,7 @@ func (s *Store) Replace(ctx context.Context, document string, revision int64) er
 	}
 	return err
 }
+
+// Lock takes the first lock of the lock order, for the rest of the transaction.
+// Changes to accounts, presets and memberships take it, and so never interleave.
+func (s *Store) Lock(ctx context.Context) error { return s.q.Lock(ctx) }

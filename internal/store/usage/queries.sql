@@ -38,3 +38,18 @@ ON CONFLICT (account_id, day, surface, computer) DO UPDATE SET turns = l.turns +
 
 -- name: OfConversations :many
 SELECT * FROM usage_by_conversation WHERE conversation_id = ANY(@ids::text[]);
+
+-- name: Payer :one
+SELECT disabled, models, monthly_cap, (CASE WHEN monthly_cap IS NULL THEN 0 ELSE spend_of(id) END)::bigint AS spend
+FROM accounts WHERE id = @id;
+
+-- name: AccountSpend :many
+SELECT id, spend_of(id)::bigint AS spend FROM accounts WHERE id = ANY(@ids::bigint[]);
+
+-- name: ProviderAccountSpend :one
+SELECT coalesce(sum(cost), 0)::bigint FROM usage_by_provider WHERE provider_account = @provider_account AND day >= current_month();
+
+-- name: ResetSpend :exec
+INSERT INTO spend_baselines (account_id, month, cost)
+SELECT @account_id::bigint, current_month(), coalesce(sum(o.cost), 0) FROM usage_by_origin o WHERE o.account_id = @account_id::bigint AND o.day >= current_month()
+ON CONFLICT (account_id, month) DO UPDATE SET cost = excluded.cost, reset_at = now();

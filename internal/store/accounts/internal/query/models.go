@@ -7,11 +7,21 @@ import (
 )
 
 type Account struct {
-	ID           int64
-	Username     string
-	Admin        bool
-	PasswordHash string
-	Tools        []string
-	Instructions string
-	CreatedAt    time.Time
+	ID               int64
+	Username         string
+	Kind             string
+	Admin            bool
+	Disabled         bool
+	Revision         int64
+	PasswordHash     string
+	Tools            []string
+	Plugins          []string
+	Models           []string
+	MonthlyCap       *int64
+	PresetID         *string
+	PresetSettings   string
+	Settings         string
+	SettingsRevision int64
+	Instructions     string
+	CreatedAt        time.Time
 }

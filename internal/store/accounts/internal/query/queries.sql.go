@@ -8,32 +8,71 @@ import (
 )
 
 const create = `-- name: Create :one
-INSERT INTO accounts (username, admin, tools) VALUES ($1, $2, $3) RETURNING id, username, admin, password_hash, tools, instructions, created_at
+INSERT INTO accounts (username, kind, admin, password_hash, tools, plugins, models, monthly_cap, preset_id, preset_settings)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, nullif($9::text, ''), $10)
+RETURNING id, username, kind, admin, disabled, revision, password_hash, tools, plugins, models, monthly_cap, preset_id, preset_settings, settings, settings_revision, instructions, created_at
 `
 
 type CreateParams struct {
-	Username string
-	Admin    bool
-	Tools    []string
+	Username       string
+	Kind           string
+	Admin          bool
+	PasswordHash   string
+	Tools          []string
+	Plugins        []string
+	Models         []string
+	MonthlyCap     *int64
+	PresetID       string
+	PresetSettings string
 }
 
 func (q *Queries) Create(ctx context.Context, arg CreateParams) (Account, error) {
-	row := q.db.QueryRow(ctx, create, arg.Username, arg.Admin, arg.Tools)
+	row := q.db.QueryRow(ctx, create,
+		arg.Username,
+		arg.Kind,
+		arg.Admin,
+		arg.PasswordHash,
+		arg.Tools,
+		arg.Plugins,
+		arg.Models,
+		arg.MonthlyCap,
+		arg.PresetID,
+		arg.PresetSettings,
+	)
 	var i Account
 	err := row.Scan(
 		&i.ID,
 		&i.Username,
+		&i.Kind,
 		&i.Admin,
+		&i.Disabled,
+		&i.Revision,
 		&i.PasswordHash,
 		&i.Tools,
+		&i.Plugins,
+		&i.Models,
+		&i.MonthlyCap,
+		&i.PresetID,
+		&i.PresetSettings,
+		&i.Settings,
+		&i.SettingsRevision,
 		&i.Instructions,
 		&i.CreatedAt,
 	)
 	return i, err
 }
 
+const delete = `-- name: Delete :exec
+DELETE FROM accounts WHERE id = $1
+`
+
+func (q *Queries) Delete(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, delete, id)
+	return err
+}
+
 const firstAdmin = `-- name: FirstAdmin :one
-SELECT id, username, admin, password_hash, tools, instructions, created_at FROM accounts WHERE admin ORDER BY id LIMIT 1
+SELECT id, username, kind, admin, disabled, revision, password_hash, tools, plugins, models, monthly_cap, preset_id, preset_settings, settings, settings_revision, instructions, created_at FROM accounts WHERE admin AND NOT disabled ORDER BY id LIMIT 1
 `
 
 func (q *Queries) FirstAdmin(ctx context.Context) (Account, error) {
@@ -42,9 +81,19 @@ func (q *Queries) FirstAdmin(ctx context.Context) (Account, error) {
 	err := row.Scan(
 		&i.ID,
 		&i.Username,
+		&i.Kind,
 		&i.Admin,
+		&i.Disabled,
+		&i.Revision,
 		&i.PasswordHash,
 		&i.Tools,
+		&i.Plugins,
+		&i.Models,
+		&i.MonthlyCap,
+		&i.PresetID,
+		&i.PresetSettings,
+		&i.Settings,
+		&i.SettingsRevision,
 		&i.Instructions,
 		&i.CreatedAt,
 	)
@@ -52,7 +101,7 @@ func (q *Queries) FirstAdmin(ctx context.Context) (Account, error) {
 }
 
 const get = `-- name: Get :one
-SELECT id, username, admin, password_hash, tools, instructions, created_at FROM accounts WHERE id = $1
+SELECT id, username, kind, admin, disabled, revision, password_hash, tools, plugins, models, monthly_cap, preset_id, preset_settings, settings, settings_revision, instructions, created_at FROM accounts WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id int64) (Account, error) {
@@ -61,9 +110,53 @@ func (q *Queries) Get(ctx context.Context, id int64) (Account, error) {
 	err := row.Scan(
 		&i.ID,
 		&i.Username,
+		&i.Kind,
 		&i.Admin,
+		&i.Disabled,
+		&i.Revision,
 		&i.PasswordHash,
 		&i.Tools,
+		&i.Plugins,
+		&i.Models,
+		&i.MonthlyCap,
+		&i.PresetID,
+		&i.PresetSettings,
+		&i.Settings,
+		&i.SettingsRevision,
+		&i.Instructions,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const getByIdentity = `-- name: GetByIdentity :one
+SELECT a.id, a.username, a.kind, a.admin, a.disabled, a.revision, a.password_hash, a.tools, a.plugins, a.models, a.monthly_cap, a.preset_id, a.preset_settings, a.settings, a.settings_revision, a.instructions, a.created_at FROM accounts a JOIN external_identities i ON i.account_id = a.id WHERE i.issuer = $1 AND i.subject = $2
+`
+
+type GetByIdentityParams struct {
+	Issuer  string
+	Subject string
+}
+
+func (q *Queries) GetByIdentity(ctx context.Context, arg GetByIdentityParams) (Account, error) {
+	row := q.db.QueryRow(ctx, getByIdentity, arg.Issuer, arg.Subject)
+	var i Account
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.Kind,
+		&i.Admin,
+		&i.Disabled,
+		&i.Revision,
+		&i.PasswordHash,
+		&i.Tools,
+		&i.Plugins,
+		&i.Models,
+		&i.MonthlyCap,
+		&i.PresetID,
+		&i.PresetSettings,
+		&i.Settings,
+		&i.SettingsRevision,
 		&i.Instructions,
 		&i.CreatedAt,
 	)
@@ -71,7 +164,7 @@ func (q *Queries) Get(ctx context.Context, id int64) (Account, error) {
 }
 
 const getByUsername = `-- name: GetByUsername :one
-SELECT id, username, admin, password_hash, tools, instructions, created_at FROM accounts WHERE lower(username) = lower($1)
+SELECT id, username, kind, admin, disabled, revision, password_hash, tools, plugins, models, monthly_cap, preset_id, preset_settings, settings, settings_revision, instructions, created_at FROM accounts WHERE lower(username) = lower($1)
 `
 
 func (q *Queries) GetByUsername(ctx context.Context, username string) (Account, error) {
@@ -80,9 +173,204 @@ func (q *Queries) GetByUsername(ctx context.Context, username string) (Account, 
 	err := row.Scan(
 		&i.ID,
 		&i.Username,
+		&i.Kind,
 		&i.Admin,
+		&i.Disabled,
+		&i.Revision,
 		&i.PasswordHash,
 		&i.Tools,
+		&i.Plugins,
+		&i.Models,
+		&i.MonthlyCap,
+		&i.PresetID,
+		&i.PresetSettings,
+		&i.Settings,
+		&i.SettingsRevision,
+		&i.Instructions,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const hold = `-- name: Hold :one
+SELECT id FROM accounts WHERE id = $1 FOR KEY SHARE
+`
+
+func (q *Queries) Hold(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRow(ctx, hold, id)
+	var id_2 int64
+	err := row.Scan(&id_2)
+	return id_2, err
+}
+
+const identities = `-- name: Identities :many
+SELECT issuer, subject FROM external_identities WHERE account_id = $1 ORDER BY issuer, subject
+`
+
+type IdentitiesRow struct {
+	Issuer  string
+	Subject string
+}
+
+func (q *Queries) Identities(ctx context.Context, accountID int64) ([]IdentitiesRow, error) {
+	rows, err := q.db.Query(ctx, identities, accountID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []IdentitiesRow
+	for rows.Next() {
+		var i IdentitiesRow
+		if err := rows.Scan(&i.Issuer, &i.Subject); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const link = `-- name: Link :exec
+INSERT INTO external_identities (issuer, subject, account_id) VALUES ($1, $2, $3)
+`
+
+type LinkParams struct {
+	Issuer    string
+	Subject   string
+	AccountID int64
+}
+
+func (q *Queries) Link(ctx context.Context, arg LinkParams) error {
+	_, err := q.db.Exec(ctx, link, arg.Issuer, arg.Subject, arg.AccountID)
+	return err
+}
+
+const list = `-- name: List :many
+SELECT id, username, kind, admin, disabled, revision, password_hash, tools, plugins, models, monthly_cap, preset_id, preset_settings, settings, settings_revision, instructions, created_at FROM accounts WHERE id > $1 ORDER BY id LIMIT $2
+`
+
+type ListParams struct {
+	After   int64
+	MaxRows int32
+}
+
+func (q *Queries) List(ctx context.Context, arg ListParams) ([]Account, error) {
+	rows, err := q.db.Query(ctx, list, arg.After, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Account
+	for rows.Next() {
+		var i Account
+		if err := rows.Scan(
+			&i.ID,
+			&i.Username,
+			&i.Kind,
+			&i.Admin,
+			&i.Disabled,
+			&i.Revision,
+			&i.PasswordHash,
+			&i.Tools,
+			&i.Plugins,
+			&i.Models,
+			&i.MonthlyCap,
+			&i.PresetID,
+			&i.PresetSettings,
+			&i.Settings,
+			&i.SettingsRevision,
+			&i.Instructions,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lock = `-- name: Lock :one
+SELECT id, username, kind, admin, disabled, revision, password_hash, tools, plugins, models, monthly_cap, preset_id, preset_settings, settings, settings_revision, instructions, created_at FROM accounts WHERE id = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) Lock(ctx context.Context, id int64) (Account, error) {
+	row := q.db.QueryRow(ctx, lock, id)
+	var i Account
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.Kind,
+		&i.Admin,
+		&i.Disabled,
+		&i.Revision,
+		&i.PasswordHash,
+		&i.Tools,
+		&i.Plugins,
+		&i.Models,
+		&i.MonthlyCap,
+		&i.PresetID,
+		&i.PresetSettings,
+		&i.Settings,
+		&i.SettingsRevision,
+		&i.Instructions,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const save = `-- name: Save :one
+UPDATE accounts
+SET revision = revision + 1, admin = $1, disabled = $2, tools = $3, plugins = $4, models = $5,
+    monthly_cap = $6, preset_id = nullif($7::text, ''), preset_settings = $8
+WHERE id = $9 RETURNING id, username, kind, admin, disabled, revision, password_hash, tools, plugins, models, monthly_cap, preset_id, preset_settings, settings, settings_revision, instructions, created_at
+`
+
+type SaveParams struct {
+	Admin          bool
+	Disabled       bool
+	Tools          []string
+	Plugins        []string
+	Models         []string
+	MonthlyCap     *int64
+	PresetID       string
+	PresetSettings string
+	ID             int64
+}
+
+func (q *Queries) Save(ctx context.Context, arg SaveParams) (Account, error) {
+	row := q.db.QueryRow(ctx, save,
+		arg.Admin,
+		arg.Disabled,
+		arg.Tools,
+		arg.Plugins,
+		arg.Models,
+		arg.MonthlyCap,
+		arg.PresetID,
+		arg.PresetSettings,
+		arg.ID,
+	)
+	var i Account
+	err := row.Scan(
+		&i.ID,
+		&i.Username,
+		&i.Kind,
+		&i.Admin,
+		&i.Disabled,
+		&i.Revision,
+		&i.PasswordHash,
+		&i.Tools,
+		&i.Plugins,
+		&i.Models,
+		&i.MonthlyCap,
+		&i.PresetID,
+		&i.PresetSettings,
+		&i.Settings,
+		&i.SettingsRevision,
 		&i.Instructions,
 		&i.CreatedAt,
 	)
@@ -115,4 +403,39 @@ type SetPasswordParams struct {
 func (q *Queries) SetPassword(ctx context.Context, arg SetPasswordParams) error {
 	_, err := q.db.Exec(ctx, setPassword, arg.PasswordHash, arg.ID)
 	return err
+}
+
+const setSettings = `-- name: SetSettings :execrows
+UPDATE accounts SET settings = $1, settings_revision = settings_revision + 1 WHERE id = $2 AND settings_revision = $3
+`
+
+type SetSettingsParams struct {
+	Settings string
+	ID       int64
+	Revision int64
+}
+
+func (q *Queries) SetSettings(ctx context.Context, arg SetSettingsParams) (int64, error) {
+	result, err := q.db.Exec(ctx, setSettings, arg.Settings, arg.ID, arg.Revision)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const unlink = `-- name: Unlink :execrows
+DELETE FROM external_identities WHERE account_id = $1 AND issuer = $2
+`
+
+type UnlinkParams struct {
+	AccountID int64
+	Issuer    string
+}
+
+func (q *Queries) Unlink(ctx context.Context, arg UnlinkParams) (int64, error) {
+	result, err := q.db.Exec(ctx, unlink, arg.AccountID, arg.Issuer)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

@@ -27,7 +27,8 @@ UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $2 FOR NO KEY UPDATE) before, accounts a, projects p
 WHERE c.id = before.id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = $1 AND expires_at > now())
-RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools,
+RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
+    (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path
 `
 
@@ -37,15 +38,19 @@ type ClaimParams struct {
 }
 
 type ClaimRow struct {
-	Conversation Conversation
-	Crashed      bool
-	Username     string
-	Admin        bool
-	Instructions string
-	Tools        []string
-	ProjectName  string
-	ProjectKind  string
-	ProjectPath  string
+	Conversation   Conversation
+	Crashed        bool
+	Username       string
+	Admin          bool
+	Instructions   string
+	Tools          []string
+	Plugins        []string
+	PresetSettings string
+	Settings       string
+	Member         bool
+	ProjectName    string
+	ProjectKind    string
+	ProjectPath    string
 }
 
 func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) {
@@ -78,6 +83,10 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.Admin,
 		&i.Instructions,
 		&i.Tools,
+		&i.Plugins,
+		&i.PresetSettings,
+		&i.Settings,
+		&i.Member,
 		&i.ProjectName,
 		&i.ProjectKind,
 		&i.ProjectPath,
@@ -249,6 +258,52 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 		arg.WorkDir,
 		arg.MaxRows,
 	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Conversation
+	for rows.Next() {
+		var i Conversation
+		if err := rows.Scan(
+			&i.ID,
+			&i.AccountID,
+			&i.ProjectID,
+			&i.Title,
+			&i.WorkDir,
+			&i.SearchPath,
+			&i.Model,
+			&i.ReasoningLevel,
+			&i.Core,
+			&i.Yolo,
+			&i.AcceptEdits,
+			&i.Status,
+			&i.Failure,
+			&i.Leaf,
+			&i.LastSeq,
+			&i.Epoch,
+			&i.Owned,
+			&i.LastWrite,
+			&i.RecoveryAttempts,
+			&i.CreatedAt,
+			&i.ActiveAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const ofAccount = `-- name: OfAccount :many
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE account_id = $1 ORDER BY id
+`
+
+func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversation, error) {
+	rows, err := q.db.Query(ctx, ofAccount, accountID)
 	if err != nil {
 		return nil, err
 	}

@@ -11,5 +11,11 @@ type Project struct {
 	Name      string
 	Kind      string
 	Path      string
+	OwnerID   *int64
 	CreatedAt time.Time
+}
+
+type ProjectMember struct {
+	AccountID int64
+	ProjectID string
 }

@@ -8,28 +8,29 @@ import (
 )
 
 const addMember = `-- name: AddMember :exec
-INSERT INTO project_members (account_id, project_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
+INSERT INTO project_members (account_id, project_id) SELECT $1, unnest($2::text[]) ON CONFLICT DO NOTHING
 `
 
 type AddMemberParams struct {
-	AccountID int64
-	ProjectID string
+	AccountID  int64
+	ProjectIds []string
 }
 
 func (q *Queries) AddMember(ctx context.Context, arg AddMemberParams) error {
-	_, err := q.db.Exec(ctx, addMember, arg.AccountID, arg.ProjectID)
+	_, err := q.db.Exec(ctx, addMember, arg.AccountID, arg.ProjectIds)
 	return err
 }
 
 const create = `-- name: Create :one
-INSERT INTO projects (id, name, kind, path) VALUES ($1, $2, $3, $4) RETURNING id, name, kind, path, created_at
+INSERT INTO projects (id, name, kind, path, owner_id) VALUES ($1, $2, $3, $4, $5) RETURNING id, name, kind, path, owner_id, created_at
 `
 
 type CreateParams struct {
-	ID   string
-	Name string
-	Kind string
-	Path string
+	ID      string
+	Name    string
+	Kind    string
+	Path    string
+	OwnerID *int64
 }
 
 func (q *Queries) Create(ctx context.Context, arg CreateParams) (Project, error) {
@@ -38,6 +39,7 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) (Project, error)
 		arg.Name,
 		arg.Kind,
 		arg.Path,
+		arg.OwnerID,
 	)
 	var i Project
 	err := row.Scan(
@@ -45,13 +47,70 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) (Project, error)
 		&i.Name,
 		&i.Kind,
 		&i.Path,
+		&i.OwnerID,
 		&i.CreatedAt,
 	)
 	return i, err
 }
 
+const deleteUnshared = `-- name: DeleteUnshared :exec
+DELETE FROM projects p WHERE p.id = ANY($1::text[])
+  AND NOT EXISTS (SELECT FROM project_members m WHERE m.project_id = p.id)
+  AND NOT EXISTS (SELECT FROM conversations c WHERE c.project_id = p.id)
+`
+
+func (q *Queries) DeleteUnshared(ctx context.Context, ids []string) error {
+	_, err := q.db.Exec(ctx, deleteUnshared, ids)
+	return err
+}
+
+const keepMemberships = `-- name: KeepMemberships :exec
+DELETE FROM project_members WHERE account_id = $1 AND project_id <> ALL($2::text[])
+`
+
+type KeepMembershipsParams struct {
+	AccountID  int64
+	ProjectIds []string
+}
+
+func (q *Queries) KeepMemberships(ctx context.Context, arg KeepMembershipsParams) error {
+	_, err := q.db.Exec(ctx, keepMemberships, arg.AccountID, arg.ProjectIds)
+	return err
+}
+
+const list = `-- name: List :many
+SELECT id, name, kind, path, owner_id, created_at FROM projects ORDER BY created_at, id
+`
+
+func (q *Queries) List(ctx context.Context) ([]Project, error) {
+	rows, err := q.db.Query(ctx, list)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Project
+	for rows.Next() {
+		var i Project
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Kind,
+			&i.Path,
+			&i.OwnerID,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listFor = `-- name: ListFor :many
-SELECT p.id, p.name, p.kind, p.path, p.created_at FROM projects p JOIN project_members m ON m.project_id = p.id
+SELECT p.id, p.name, p.kind, p.path, p.owner_id, p.created_at FROM projects p JOIN project_members m ON m.project_id = p.id
 WHERE m.account_id = $1 ORDER BY p.created_at, p.id
 `
 
@@ -69,8 +128,33 @@ func (q *Queries) ListFor(ctx context.Context, accountID int64) ([]Project, erro
 			&i.Name,
 			&i.Kind,
 			&i.Path,
+			&i.OwnerID,
 			&i.CreatedAt,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const memberships = `-- name: Memberships :many
+SELECT account_id, project_id FROM project_members WHERE account_id = ANY($1::bigint[]) ORDER BY project_id
+`
+
+func (q *Queries) Memberships(ctx context.Context, accountIds []int64) ([]ProjectMember, error) {
+	rows, err := q.db.Query(ctx, memberships, accountIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ProjectMember
+	for rows.Next() {
+		var i ProjectMember
+		if err := rows.Scan(&i.AccountID, &i.ProjectID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

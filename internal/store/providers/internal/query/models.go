@@ -17,9 +17,10 @@ type Provider struct {
 }
 
 type ProviderAccount struct {
-	ID        string
-	Provider  string
-	Label     string
-	Paused    bool
-	CreatedAt time.Time
+	ID         string
+	Provider   string
+	Label      string
+	Paused     bool
+	MonthlyCap *int64
+	CreatedAt  time.Time
 }

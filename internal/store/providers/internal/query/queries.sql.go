@@ -69,7 +69,7 @@ func (q *Queries) List(ctx context.Context) ([]Provider, error) {
 }
 
 const listAccounts = `-- name: ListAccounts :many
-SELECT id, provider, label, paused, created_at FROM provider_accounts ORDER BY created_at, id
+SELECT id, provider, label, paused, monthly_cap, created_at FROM provider_accounts ORDER BY created_at, id
 `
 
 func (q *Queries) ListAccounts(ctx context.Context) ([]ProviderAccount, error) {
@@ -86,6 +86,7 @@ func (q *Queries) ListAccounts(ctx context.Context) ([]ProviderAccount, error) {
 			&i.Provider,
 			&i.Label,
 			&i.Paused,
+			&i.MonthlyCap,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -127,15 +128,16 @@ func (q *Queries) Save(ctx context.Context, arg SaveParams) error {
 }
 
 const saveAccount = `-- name: SaveAccount :exec
-INSERT INTO provider_accounts (id, provider, label, paused) VALUES ($1, $2, $3, $4)
-ON CONFLICT (id) DO UPDATE SET label = excluded.label, paused = excluded.paused
+INSERT INTO provider_accounts (id, provider, label, paused, monthly_cap) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (id) DO UPDATE SET label = excluded.label, paused = excluded.paused, monthly_cap = excluded.monthly_cap
 `
 
 type SaveAccountParams struct {
-	ID       string
-	Provider string
-	Label    string
-	Paused   bool
+	ID         string
+	Provider   string
+	Label      string
+	Paused     bool
+	MonthlyCap *int64
 }
 
 func (q *Queries) SaveAccount(ctx context.Context, arg SaveAccountParams) error {
@@ -144,6 +146,7 @@ func (q *Queries) SaveAccount(ctx context.Context, arg SaveAccountParams) error 
 		arg.Provider,
 		arg.Label,
 		arg.Paused,
+		arg.MonthlyCap,
 	)
 	return err
 }

@@ -41,9 +41,9 @@ func (q *Queries) Add(ctx context.Context, arg AddParams) (PermissionRule, error
 }
 
 const authority = `-- name: Authority :many
-SELECT a.tools, c.yolo, c.accept_edits, r.tool, r.command, r.action
+SELECT a.tools, a.plugins, a.admin, a.preset_settings, a.settings, c.yolo, c.accept_edits, r.tool, r.command, r.action
 FROM conversations c
-JOIN accounts a ON a.id = c.account_id
+JOIN accounts a ON a.id = c.account_id AND NOT a.disabled
 JOIN project_members m ON m.account_id = c.account_id AND m.project_id = c.project_id
 LEFT JOIN permission_rules r ON r.account_id = c.account_id AND (r.project_id IS NULL OR r.project_id = c.project_id)
 WHERE c.id = $1
@@ -51,12 +51,16 @@ ORDER BY r.id
 `
 
 type AuthorityRow struct {
-	Tools       []string
-	Yolo        bool
-	AcceptEdits bool
-	Tool        *string
-	Command     *string
-	Action      *string
+	Tools          []string
+	Plugins        []string
+	Admin          bool
+	PresetSettings string
+	Settings       string
+	Yolo           bool
+	AcceptEdits    bool
+	Tool           *string
+	Command        *string
+	Action         *string
 }
 
 func (q *Queries) Authority(ctx context.Context, conversationID string) ([]AuthorityRow, error) {
@@ -70,6 +74,10 @@ func (q *Queries) Authority(ctx context.Context, conversationID string) ([]Autho
 		var i AuthorityRow
 		if err := rows.Scan(
 			&i.Tools,
+			&i.Plugins,
+			&i.Admin,
+			&i.PresetSettings,
+			&i.Settings,
 			&i.Yolo,
 			&i.AcceptEdits,
 			&i.Tool,

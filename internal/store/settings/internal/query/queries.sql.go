@@ -23,6 +23,15 @@ func (q *Queries) Get(ctx context.Context) (GetRow, error) {
 	return i, err
 }
 
+const lock = `-- name: Lock :exec
+SELECT FROM settings FOR UPDATE
+`
+
+func (q *Queries) Lock(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, lock)
+	return err
+}
+
 const replace = `-- name: Replace :execrows
 UPDATE settings SET revision = revision + 1, document = $1 WHERE revision = $2
 `

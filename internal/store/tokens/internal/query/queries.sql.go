@@ -67,7 +67,7 @@ func (q *Queries) DeleteKind(ctx context.Context, arg DeleteKindParams) error {
 const find = `-- name: Find :one
 SELECT t.id, t.kind, t.account_id, a.username, a.admin
 FROM tokens t JOIN accounts a ON a.id = t.account_id
-WHERE t.hash = $1 AND (t.expires_at IS NULL OR t.expires_at > now())
+WHERE t.hash = $1 AND NOT a.disabled AND (t.expires_at IS NULL OR t.expires_at > now())
 `
 
 type FindRow struct {

@@ -7,6 +7,35 @@ import (
 	"context"
 )
 
+const accountSpend = `-- name: AccountSpend :many
+SELECT id, spend_of(id)::bigint AS spend FROM accounts WHERE id = ANY($1::bigint[])
+`
+
+type AccountSpendRow struct {
+	ID    int64
+	Spend int64
+}
+
+func (q *Queries) AccountSpend(ctx context.Context, ids []int64) ([]AccountSpendRow, error) {
+	rows, err := q.db.Query(ctx, accountSpend, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AccountSpendRow
+	for rows.Next() {
+		var i AccountSpendRow
+		if err := rows.Scan(&i.ID, &i.Spend); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countTurn = `-- name: CountTurn :exec
 INSERT INTO usage_by_origin AS l (day, account_id, surface, computer, turns, errors)
 VALUES ((now() AT TIME ZONE 'UTC')::date, $1, $2, $3, 1, ($4::boolean)::integer)
@@ -61,6 +90,41 @@ func (q *Queries) OfConversations(ctx context.Context, ids []string) ([]UsageByC
 		return nil, err
 	}
 	return items, nil
+}
+
+const payer = `-- name: Payer :one
+SELECT disabled, models, monthly_cap, (CASE WHEN monthly_cap IS NULL THEN 0 ELSE spend_of(id) END)::bigint AS spend
+FROM accounts WHERE id = $1
+`
+
+type PayerRow struct {
+	Disabled   bool
+	Models     []string
+	MonthlyCap *int64
+	Spend      int64
+}
+
+func (q *Queries) Payer(ctx context.Context, id int64) (PayerRow, error) {
+	row := q.db.QueryRow(ctx, payer, id)
+	var i PayerRow
+	err := row.Scan(
+		&i.Disabled,
+		&i.Models,
+		&i.MonthlyCap,
+		&i.Spend,
+	)
+	return i, err
+}
+
+const providerAccountSpend = `-- name: ProviderAccountSpend :one
+SELECT coalesce(sum(cost), 0)::bigint FROM usage_by_provider WHERE provider_account = $1 AND day >= current_month()
+`
+
+func (q *Queries) ProviderAccountSpend(ctx context.Context, providerAccount string) (int64, error) {
+	row := q.db.QueryRow(ctx, providerAccountSpend, providerAccount)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const record = `-- name: Record :exec
@@ -133,5 +197,16 @@ func (q *Queries) Record(ctx context.Context, arg RecordParams) error {
 		arg.Surface,
 		arg.Computer,
 	)
+	return err
+}
+
+const resetSpend = `-- name: ResetSpend :exec
+INSERT INTO spend_baselines (account_id, month, cost)
+SELECT $1::bigint, current_month(), coalesce(sum(o.cost), 0) FROM usage_by_origin o WHERE o.account_id = $1::bigint AND o.day >= current_month()
+ON CONFLICT (account_id, month) DO UPDATE SET cost = excluded.cost, reset_at = now()
+`
+
+func (q *Queries) ResetSpend(ctx context.Context, accountID int64) error {
+	_, err := q.db.Exec(ctx, resetSpend, accountID)
 	return err
 }

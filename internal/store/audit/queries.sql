@@ -1,0 +1,6 @@
+-- name: Record :exec
+INSERT INTO audit_log (actor_id, actor, address, action, subject, detail)
+VALUES (@actor_id, @actor, @address, @action, @subject, (@detail::text)::json);
+
+-- name: List :many
+SELECT * FROM audit_log WHERE id < @before ORDER BY id DESC LIMIT @max_rows;
