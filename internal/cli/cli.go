@@ -3,18 +3,24 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/elowend/elowen/internal/daemon"
-	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/plugins/sdk"
+)
+
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
 )
 
 // Config is the build and the process that a command runs in.
@@ -26,31 +32,156 @@ type Config struct {
 	Getenv         func(string) string
 }
 
+// app is one run of the command line.
+type app struct {
+	Config
+	out, log *screen
+	// unitDirs are where an installed service would have its unit.
+	unitDirs []string
+}
+
+// usageError is a command line that cannot be carried out as written.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
 // Run runs one command line and returns its exit code.
 func Run(args []string, config Config) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	// With the handler gone, a second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	root := &cobra.Command{Use: "elowen", SilenceUsage: true}
-	var listen string
-	serve := &cobra.Command{Use: "serve", Short: "Run the daemon in the foreground", RunE: func(*cobra.Command, []string) error {
-		dir, err := home.Find(config.Getenv)
-		if err != nil {
-			return err
-		}
-		return daemon.Run(ctx, daemon.Options{
-			Home: dir, Listen: listen, Version: config.Version, Plugins: config.Plugins, Getenv: config.Getenv,
-			Out: config.Stdout, Logger: slog.New(slog.NewTextHandler(config.Stderr, nil)),
-		})
-	}}
-	serve.Flags().StringVar(&listen, "listen", "", "the `HOST:PORT` to serve on")
-	root.AddCommand(serve, &cobra.Command{Use: "version", Short: "Print the version", RunE: func(*cobra.Command, []string) error {
-		_, err := fmt.Fprintln(config.Stdout, "elowen", config.Version)
-		return err
-	}})
-	root.SetArgs(args)
-	if root.Execute() != nil {
-		return 1
+	return newApp(config).execute(ctx, args)
+}
+
+func newApp(config Config) *app {
+	return &app{
+		Config: config, out: newScreen(config.Stdout, config.Getenv), log: newScreen(config.Stderr, config.Getenv),
+		unitDirs: []string{
+			"/etc/systemd/system", "/run/systemd/system", "/usr/local/lib/systemd/system", "/usr/lib/systemd/system", "/lib/systemd/system",
+		},
 	}
-	return 0
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	var began bool
+	root := a.rootCommand()
+	prepare(root, &began)
+	root.SetArgs(append([]string{}, args...)) // for nil, cobra reads os.Args
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil && a.out.err != nil {
+		err = fmt.Errorf("write the output: %w", a.out.err)
+	}
+	switch _, misused := errors.AsType[usageError](err); {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		a.log.linef("elowen: interrupted")
+		return exitInterrupted
+	case misused || !began:
+		a.log.linef("elowen: %v\nUsage: %s\nSee `%s --help`.", err, usageLine(command), command.CommandPath())
+		return exitUsage
+	}
+	a.log.linef("elowen: %s", strings.TrimSpace(err.Error()+"\n"+a.adviceFor(err)))
+	return exitFailed
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := group("elowen", "A self-hosted AI agent whose accepted work is never lost",
+		a.serveCommand(), a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand(),
+		a.runCommand(), a.conversationCommand(), a.answerCommand(), a.providerCommand(), a.modelCommand(),
+		a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),
+	)
+	root.Version, root.SilenceErrors, root.SilenceUsage = a.Version, true, true
+	root.SetVersionTemplate("elowen {{.Version}}\n")
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.InitDefaultCompletionCmd()
+	root.SetHelpCommand(leaf("help [COMMAND...]", "Describe a command", func(_ context.Context, args []string) error {
+		command, rest, _ := root.Find(args) // what is not found is left in rest
+		if len(rest) > 0 {
+			return usagef("there is no command %q", strings.Join(args, " "))
+		}
+		return command.Help()
+	}))
+	root.InitDefaultHelpCmd()
+	return root
+}
+
+// prepare makes every group refuse what is not one of its commands, and has
+// every other command report that its work began. Any error before that is one
+// of usage.
+func prepare(command *cobra.Command, began *bool) {
+	for _, child := range command.Commands() {
+		prepare(child, began)
+	}
+	if command.HasSubCommands() {
+		command.Args, command.RunE, command.SuggestionsMinimumDistance = cobra.ArbitraryArgs, refuseUnknown, 2
+		return
+	}
+	run := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		*began = true
+		return run(command, args)
+	}
+}
+
+func refuseUnknown(group *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0 && !group.HasParent():
+		return group.Help()
+	case len(args) == 0:
+		return errors.New("a command is missing")
+	}
+	if near := group.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("unknown command %q", args[0])
+}
+
+func usageLine(command *cobra.Command) string {
+	var names []string
+	for _, child := range command.Commands() {
+		if child.IsAvailableCommand() {
+			names = append(names, child.Name())
+		}
+	}
+	if names == nil {
+		return command.UseLine()
+	}
+	return command.CommandPath() + " " + strings.Join(names, "|")
+}
+
+func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: summary}
+	command.AddCommand(commands...)
+	return command
+}
+
+// leaf is a command that takes the arguments which its usage names: NAME is
+// required, [NAME] is optional and [NAME...] is any number.
+func leaf(usage, summary string, run func(ctx context.Context, args []string) error) *cobra.Command {
+	names := strings.Fields(usage)[1:]
+	return &cobra.Command{
+		Use: usage, Short: summary,
+		Args: func(_ *cobra.Command, args []string) error {
+			for i, name := range names {
+				if !strings.HasPrefix(name, "[") && (i >= len(args) || args[i] == "") {
+					return fmt.Errorf("%s is missing", name)
+				}
+			}
+			if len(args) > len(names) && !strings.HasSuffix(usage, "...]") {
+				return errors.New("too many arguments")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error { return run(command.Context(), args) },
+	}
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return leaf("version", "Print the version", func(context.Context, []string) error {
+		a.out.linef("elowen %s", a.Version)
+		return nil
+	})
 }

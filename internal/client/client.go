@@ -78,6 +78,21 @@ func (c *Client) Call(ctx context.Context, method, path string, in, out any) err
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
+	return c.decode(response, out)
+}
+
+// Upload sends a file to a conversation's attachments, which are at path.
+func (c *Client) Upload(ctx context.Context, path, name string, content io.Reader) (attachment contract.Attachment, err error) {
+	response, err := c.Do(ctx, http.MethodPost, path+"?name="+url.QueryEscape(name), content, http.Header{"Content-Type": {"application/octet-stream"}})
+	if err != nil {
+		return attachment, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	err = c.decode(response, &attachment)
+	return attachment, err
+}
+
+func (c *Client) decode(response *http.Response, out any) error {
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return problemOf(response)
 	}

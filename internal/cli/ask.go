@@ -1,0 +1,213 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+// The decisions on an approval.
+const (
+	once   = "once"
+	always = "always"
+	deny   = "deny"
+)
+
+const (
+	cannotApprove = "this run has no terminal on which to ask for approval. " +
+		"To allow the call, run again with --yolo (or --accept-edits for edits), or add a rule with `elowen rule add`."
+	cannotAsk = "this run has no terminal on which to ask. Go on with your own best judgement, and say what you assumed."
+)
+
+// asker answers a turn's waits, one at a time. It works beside the event stream,
+// because a wait can be answered elsewhere while the person here thinks.
+type asker struct {
+	*app
+	// console is nil when nobody can be asked.
+	console *console
+	// fail ends the run.
+	fail context.CancelCauseFunc
+
+	waitID string
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+// attend turns to the first open wait, unless the present one is still open.
+func (k *asker) attend(ctx context.Context, open []contract.Wait) {
+	if slices.ContainsFunc(open, func(w contract.Wait) bool { return w.ID == k.waitID }) {
+		return
+	}
+	if k.dismiss(); len(open) == 0 {
+		return
+	}
+	wait, done := open[0], make(chan struct{})
+	k.waitID, k.done = wait.ID, done
+	ctx, k.cancel = context.WithCancel(ctx)
+	go func() {
+		defer close(done)
+		if err := k.settle(ctx, wait); err != nil && ctx.Err() == nil {
+			k.fail(fmt.Errorf("answer the wait %s: %w", wait.ID, err))
+		}
+	}()
+}
+
+func (k *asker) dismiss() {
+	if k.waitID != "" {
+		k.cancel()
+		<-k.done
+		k.waitID = ""
+	}
+}
+
+func (k *asker) settle(ctx context.Context, wait contract.Wait) error {
+	answer, err := k.obtain(ctx, wait)
+	if errors.Is(err, io.EOF) {
+		answer, err = contract.WaitAnswer{Decision: deny, Reason: "the person closed the prompt without an answer."}, nil
+	}
+	if err != nil {
+		return err
+	}
+	err = k.persist(ctx, func() error { return k.call(ctx, http.MethodPost, route("waits", wait.ID, "answer"), answer, nil) })
+	if hasStatus(err, http.StatusConflict) || hasStatus(err, http.StatusNotFound) {
+		return nil // it is closed already, and the stream will say how
+	}
+	return err
+}
+
+func (k *asker) obtain(ctx context.Context, wait contract.Wait) (contract.WaitAnswer, error) {
+	isQuestion := wait.Kind == "question"
+	switch {
+	case k.console == nil && isQuestion:
+		return contract.WaitAnswer{Decision: deny, Reason: cannotAsk}, nil
+	case k.console == nil:
+		return contract.WaitAnswer{Decision: deny, Reason: cannotApprove}, nil
+	}
+	k.console.discardTyped()
+	if !isQuestion {
+		return k.console.approve(ctx, wait)
+	}
+	var answer contract.WaitAnswer
+	for _, question := range wait.Questions {
+		given, err := k.console.question(ctx, question)
+		if err != nil {
+			return answer, err
+		}
+		answer.Answers = append(answer.Answers, given)
+	}
+	return answer, nil
+}
+
+func (c *console) approve(ctx context.Context, wait contract.Wait) (answer contract.WaitAnswer, err error) {
+	c.styledf(yellow, "%s needs approval: %s", wait.Tool, wait.Reason)
+	c.linef("%s", indent(describeArguments(wait.Arguments)))
+	prompt := "Allow? [o]nce or [d]eny: "
+	if len(wait.Always) > 0 {
+		c.linef("Always saves, for this project: %s", describeRules(wait.Always))
+		prompt = "Allow? [o]nce, [a]lways or [d]eny: "
+	}
+	for answer.Decision == "" {
+		line, err := c.readLine(ctx, prompt)
+		if err != nil {
+			return answer, err
+		}
+		answer.Decision = parseDecision(line, len(wait.Always) > 0)
+	}
+	if answer.Decision == deny {
+		answer.Reason, err = c.readLine(ctx, "Tell the model why (optional): ")
+	}
+	return answer, err
+}
+
+// parseDecision is empty for a line that decides nothing. No line is a default.
+func parseDecision(line string, canSave bool) string {
+	switch strings.ToLower(line) {
+	case "o", once, "y", "yes":
+		return once
+	case "d", deny, "n", "no":
+		return deny
+	case "a", always:
+		if canSave {
+			return always
+		}
+	}
+	return ""
+}
+
+func (c *console) question(ctx context.Context, question sdk.Question) (sdk.Answer, error) {
+	c.styledf(yellow, "%s", question.Question)
+	for i, option := range question.Options {
+		c.linef("  %d. %s", i+1, strings.TrimSuffix(option.Label+": "+option.Description, ": "))
+	}
+	prompt := "Your answer: "
+	if len(question.Options) > 0 {
+		if prompt = "A number, or your own words: "; question.MultiSelect {
+			prompt = "Numbers, or your own words: "
+		}
+	}
+	for {
+		if line, err := c.readLine(ctx, prompt); err != nil || line != "" {
+			return parseAnswer(question, line), err
+		}
+	}
+}
+
+// parseAnswer takes a line as options by number if it can, and else as words.
+func parseAnswer(question sdk.Question, line string) sdk.Answer {
+	var selected []string
+	for field := range strings.FieldsSeq(strings.ReplaceAll(line, ",", " ")) {
+		n, err := strconv.Atoi(field)
+		if err != nil || n < 1 || n > len(question.Options) {
+			return sdk.Answer{Text: line}
+		}
+		if label := question.Options[n-1].Label; !slices.Contains(selected, label) {
+			selected = append(selected, label)
+		}
+	}
+	if len(selected) == 0 || (len(selected) > 1 && !question.MultiSelect) {
+		return sdk.Answer{Text: line}
+	}
+	return sdk.Answer{Selected: selected}
+}
+
+// describeArguments shows every argument in full, since all of it is approved.
+func describeArguments(arguments contract.Object) string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		text := string(arguments[name])
+		_ = json.Unmarshal(arguments[name], &text) // what is not text stays JSON
+		if strings.Contains(text, "\n") {
+			lines = append(lines, name+":\n"+indent(text))
+		} else {
+			lines = append(lines, name+": "+text)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func describeRules(rules []contract.Rule) string {
+	texts := make([]string, len(rules))
+	for i, rule := range rules {
+		texts[i] = describeRule(rule)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func subjectOf(wait contract.Wait) string {
+	var questions []string
+	for _, question := range wait.Questions {
+		questions = append(questions, question.Question)
+	}
+	return cmp.Or(wait.Command, wait.Path, strings.Join(questions, " "), compactJSON(wait.Arguments))
+}

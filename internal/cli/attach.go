@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/elowend/elowen/internal/project"
+)
+
+// checkAttachments refuses files before anything is started for them.
+func checkAttachments(files []string) error {
+	for _, file := range files {
+		switch info, err := os.Stat(file); {
+		case err != nil:
+			return fmt.Errorf("cannot attach a file: %w", err)
+		case !info.Mode().IsRegular():
+			return fmt.Errorf("cannot attach %s: it is not a regular file", file)
+		case info.Size() > project.MaxUploadBytes:
+			return fmt.Errorf("cannot attach %s: %w", file, project.ErrUploadTooLarge)
+		}
+	}
+	return nil
+}
+
+// upload stores files in the conversation at path, and returns their ids.
+func (a *app) upload(ctx context.Context, path string, files []string) (ids []string, err error) {
+	ids = make([]string, len(files))
+	for i, file := range files {
+		err := a.persist(ctx, func() (err error) {
+			ids[i], err = a.uploadOne(ctx, path, file)
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("cannot attach %s: %w", file, err)
+		}
+	}
+	return ids, nil
+}
+
+func (a *app) uploadOne(ctx context.Context, path, file string) (string, error) {
+	c, err := a.connect()
+	if err != nil {
+		return "", err
+	}
+	content, err := os.Open(file)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = content.Close() }()
+	attachment, err := c.Upload(ctx, path+"/attachments", filepath.Base(file), content)
+	return attachment.ID, err
+}

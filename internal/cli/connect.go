@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/home"
+)
+
+const (
+	// callTimeout bounds a request that the daemon answers by itself.
+	callTimeout = 30 * time.Second
+	// returnPatience is how long a daemon may stay away in the middle of a turn.
+	returnPatience = 5 * time.Minute
+)
+
+var errNoDaemon = errors.New("no daemon is running")
+
+func (a *app) env(name string) string { return strings.TrimSpace(a.Getenv(name)) }
+
+// connect finds the daemon. It reads client.json each time, because a restart
+// can change the port.
+func (a *app) connect() (*client.Client, error) {
+	address, token := a.env("ELOWEN_URL"), a.env("ELOWEN_TOKEN")
+	if address == "" {
+		local, err := a.localClient()
+		if err == nil {
+			local.Token = cmp.Or(token, local.Token)
+		}
+		return local, err
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+		return nil, fmt.Errorf("ELOWEN_URL must be a URL such as http://127.0.0.1:4400, not %q", address)
+	}
+	if token == "" {
+		local, err := a.localClient()
+		if err != nil || !sameHost(parsed, local.URL) {
+			return nil, fmt.Errorf("there is no token for %s: set ELOWEN_TOKEN to the one in that daemon's client.json", parsed.Host)
+		}
+		token = local.Token
+	}
+	return &client.Client{URL: strings.TrimSuffix(strings.TrimRight(address, "/"), contract.Prefix), Token: token}, nil
+}
+
+// localClient is a client for the home's own daemon.
+func (a *app) localClient() (*client.Client, error) {
+	dir, err := home.Find(a.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	var file home.Client
+	switch err := home.ReadJSON(dir.ClientFile(), &file); {
+	case errors.Is(err, fs.ErrNotExist), err == nil && file.URL == "":
+		return nil, fmt.Errorf("%w in %s", errNoDaemon, dir)
+	case err != nil:
+		return nil, fmt.Errorf("%w: the daemon writes that file anew when it starts", err)
+	}
+	return &client.Client{URL: file.URL, Token: file.Token}, nil
+}
+
+func sameHost(one *url.URL, otherURL string) bool {
+	other, err := url.Parse(otherURL)
+	return err == nil && (strings.EqualFold(one.Hostname(), other.Hostname()) || (isLoopback(one) && isLoopback(other)))
+}
+
+func isLoopback(u *url.URL) bool {
+	address, err := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || (err == nil && address.IsLoopback())
+}
+
+// route joins the parts of a path, so that no id can name another route.
+func route(parts ...string) string {
+	var path string
+	for _, part := range parts {
+		path += "/" + url.PathEscape(part)
+	}
+	return path
+}
+
+// ask runs requests that should be answered quickly.
+func (a *app) ask(ctx context.Context, requests func(context.Context, *client.Client) error) error {
+	c, err := a.connect()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	if err = requests(ctx, c); errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%w at %s: it did not answer in time", client.ErrUnreachable, c.URL)
+	}
+	return err
+}
+
+func (a *app) call(ctx context.Context, method, path string, in, out any) error {
+	return a.ask(ctx, func(ctx context.Context, c *client.Client) error { return c.Call(ctx, method, path, in, out) })
+}
+
+func fetchAll[T any](ctx context.Context, a *app, path string) (items []T, err error) {
+	err = a.ask(ctx, func(ctx context.Context, c *client.Client) error {
+		items, err = client.All[T](ctx, c, path)
+		return err
+	})
+	return items, err
+}
+
+// persist repeats an attempt while the daemon or its database is away. The
+// attempt must be safe to repeat.
+func (a *app) persist(ctx context.Context, attempt func() error) error {
+	const longestDelay = 500 * time.Millisecond
+	deadline := time.Now().Add(returnPatience)
+	for delay, told := 20*time.Millisecond, false; ; delay = min(2*delay, longestDelay) {
+		err := attempt()
+		if !isPassing(err) || ctx.Err() != nil {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("gave up after %s; accepted work goes on when the daemon returns: %w", returnPatience, err)
+		}
+		if !told {
+			told = true
+			a.notef(yellow, "Waiting up to %s for the daemon: %v", returnPatience, err)
+		}
+		if err := pause(ctx, delay); err != nil {
+			return err
+		}
+	}
+}
+
+// isPassing reports whether a restart could cause err. A proxy in front of a
+// daemon that is away answers 502 or 504.
+func isPassing(err error) bool {
+	if problem, ok := errors.AsType[*contract.Problem](err); ok {
+		return problem.Status >= http.StatusBadGateway && problem.Status <= http.StatusGatewayTimeout
+	}
+	return errors.Is(err, client.ErrUnreachable) || errors.Is(err, errNoDaemon)
+}
+
+func hasStatus(err error, status int) bool {
+	problem, ok := errors.AsType[*contract.Problem](err)
+	return ok && problem.Status == status
+}
+
+// adviceFor is the next step after a failure to reach or to convince the
+// daemon, and empty for any other error.
+func (a *app) adviceFor(err error) string {
+	problem, refused := errors.AsType[*contract.Problem](err)
+	away := errors.Is(err, client.ErrUnreachable) || errors.Is(err, errNoDaemon)
+	switch {
+	case away && a.env("ELOWEN_URL") != "":
+		return "Check ELOWEN_URL, and that the daemon there is running."
+	case away && a.serviceUnit() != "":
+		return loginAdvice
+	case away:
+		return "Start it with `elowen up`."
+	case hasStatus(err, http.StatusUnauthorized) && a.env("ELOWEN_TOKEN") != "":
+		return "Set ELOWEN_TOKEN to the token in the daemon's client.json, or unset it to use this home's."
+	case hasStatus(err, http.StatusUnauthorized) && a.env("ELOWEN_URL") != "":
+		return "This home's token is not for the daemon at ELOWEN_URL: set ELOWEN_TOKEN to the one in that daemon's client.json."
+	case hasStatus(err, http.StatusUnauthorized):
+		return "The token in client.json is not this daemon's. `elowen down` and `elowen up` write a new one."
+	case refused && problem.Code == "unexpected_reply":
+		return "That is not how an Elowen daemon answers: check ELOWEN_URL, or the URL in client.json."
+	}
+	return ""
+}
+
+// notef writes a line of activity, clear of an answer that shares the terminal.
+func (a *app) notef(as style, format string, args ...any) {
+	if a.out.terminal {
+		a.out.endLine()
+	}
+	a.log.styledf(as, format, args...)
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

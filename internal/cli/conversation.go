@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elowend/elowen/internal/api/contract"
+)
+
+func (a *app) conversationCommand() *cobra.Command {
+	list := listing[contract.Conversation]{
+		usage: "list", summary: "List your conversations, latest first", none: "No conversation yet. Start one with `elowen run`.",
+		fetch:   from[contract.Conversation](a, "/conversations?limit=500"),
+		heading: []string{"ID", "STATUS", "ACTIVE", "COST", "DIRECTORY", "TITLE"},
+		row: func(c contract.Conversation) []string {
+			return []string{c.ID, c.Status, c.ActiveAt.Local().Format("2006-01-02 15:04"), describeCost(c.Usage.Cost), c.WorkDir, c.Title}
+		},
+	}
+	waits := listing[contract.Wait]{
+		usage: "waits ID", summary: "List a conversation's open approvals and questions", none: "Nothing waits for an answer.",
+		fetch: func(ctx context.Context, args []string) ([]contract.Wait, error) {
+			return fetchAll[contract.Wait](ctx, a, route("conversations", args[0], "waits"))
+		},
+		heading: []string{"ID", "KIND", "TOOL", "ABOUT", "ALWAYS SAVES"},
+		row: func(w contract.Wait) []string {
+			return []string{w.ID, w.Kind, w.Tool, strings.ReplaceAll(subjectOf(w), "\n", "␊"), describeRules(w.Always)}
+		},
+	}
+	stop := leaf("stop ID", "End a conversation's turn and its jobs", func(ctx context.Context, args []string) error {
+		return a.change(ctx, http.MethodPost, route("conversations", args[0], "stop"), nil, "Stopped the conversation "+args[0])
+	})
+	remove := leaf("delete ID", "Delete a conversation for good", func(ctx context.Context, args []string) error {
+		return a.change(ctx, http.MethodDelete, route("conversations", args[0]), nil, "Deleted the conversation "+args[0])
+	})
+	return group("conversation", "Look after conversations", list.command(a), a.showCommand(), waits.command(a), stop, remove)
+}
+
+func (a *app) showCommand() *cobra.Command {
+	var asJSON bool
+	command := leaf("show ID", "Show a conversation with its messages", func(ctx context.Context, args []string) (err error) {
+		var whole struct {
+			contract.Conversation
+			Messages []contract.Message `json:"messages"`
+		}
+		path := route("conversations", args[0])
+		if err := a.call(ctx, http.MethodGet, path, nil, &whole.Conversation); err != nil {
+			return err
+		}
+		if whole.Messages, err = fetchAll[contract.Message](ctx, a, path+"/messages?limit=1000"); err != nil {
+			return err
+		}
+		if asJSON {
+			return a.out.json(whole)
+		}
+		a.out.styledf(bold, "%s", cmp.Or(whole.Title, whole.ID))
+		a.out.linef("%s in %s, with %s\n%s", whole.Status, whole.WorkDir, cmp.Or(whole.Model, "the default model"), describeUsage(whole.Usage))
+		for _, message := range whole.Messages {
+			a.showMessage(message)
+		}
+		return nil
+	})
+	jsonFlag(command, &asJSON)
+	return command
+}
+
+func (a *app) showMessage(m contract.Message) {
+	if m.IsError {
+		m.Role += " (error)"
+	}
+	a.out.styledf(bold, "\n%s", m.Role)
+	if m.Text != "" {
+		a.out.linef("%s", indent(m.Text))
+	}
+	for _, attachment := range m.Attachments {
+		a.out.styledf(faint, "  + %s", attachment.Name)
+	}
+	for _, call := range m.ToolCalls {
+		a.out.styledf(faint, "  > %s", describeCall(call))
+	}
+}
+
+func (a *app) answerCommand() *cobra.Command {
+	var reason string
+	command := leaf("answer WAIT once|always|deny", "Answer an approval, or decline a question", func(ctx context.Context, args []string) error {
+		answer := contract.WaitAnswer{Decision: strings.ToLower(args[1]), Reason: reason}
+		if !slices.Contains([]string{once, always, deny}, answer.Decision) {
+			return usagef("the decision is once, always or deny, not %q", args[1])
+		}
+		return a.change(ctx, http.MethodPost, route("waits", args[0], "answer"), answer, "Answered "+answer.Decision)
+	})
+	command.Flags().StringVar(&reason, "reason", "", "the `TEXT` that the model is told with a denial")
+	return command
+}

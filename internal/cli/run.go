@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/turn"
+)
+
+const (
+	byteOrderMark = "\uFEFF"
+	// tidyTimeout bounds what is done after an interruption or a refusal.
+	tidyTimeout = 10 * time.Second
+)
+
+// runFlags is what `run` was told.
+type runFlags struct {
+	continueLatest    bool
+	conversation      string
+	model, reasoning  string
+	yolo, acceptEdits bool
+	asJSON            bool
+	attachments       []string
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var f runFlags
+	command := leaf("run [PROMPT...]", "Run one turn in this directory", func(ctx context.Context, args []string) error {
+		return a.run(ctx, f, strings.Join(args, " "))
+	})
+	command.Use = "run [-c] [--conversation ID] [--model P/M] [--yolo] [--json] PROMPT"
+	command.Long = "Run one turn in this directory, with your PATH. Piped stdin is appended to the prompt.\n" +
+		"The answer goes to stdout, and activity to stderr."
+	command.Example = "  elowen run --yolo \"fix the failing test\"\n  git diff | elowen run \"review this\""
+	flags := command.Flags()
+	flags.BoolVarP(&f.continueLatest, "continue", "c", false, "continue the latest conversation in this directory")
+	flags.StringVar(&f.conversation, "conversation", "", "continue the conversation with this `ID`")
+	flags.StringVar(&f.model, "model", "", "the model, as `PROVIDER/MODEL`")
+	flags.StringVar(&f.reasoning, "reasoning", "", "the model's reasoning `LEVEL`")
+	flags.BoolVar(&f.yolo, "yolo", false, "allow whatever would ask")
+	flags.BoolVar(&f.acceptEdits, "accept-edits", false, "allow edits inside the project")
+	flags.StringArrayVar(&f.attachments, "attach", nil, "send a `FILE` along; repeat for more")
+	flags.BoolVar(&f.asJSON, "json", false, "print each event as a line of JSON")
+	return command
+}
+
+func (a *app) run(ctx context.Context, f runFlags, prompt string) (err error) {
+	if f.continueLatest && f.conversation != "" {
+		return usagef("-c and --conversation both choose the conversation: give one")
+	}
+	message := contract.NewMessage{ClientID: ids.New()}
+	if message.Text, err = a.withStdin(ctx, prompt); err != nil {
+		return err
+	}
+	if strings.TrimSpace(message.Text) == "" && len(f.attachments) == 0 {
+		return usagef("PROMPT is missing")
+	}
+	if err := checkAttachments(f.attachments); err != nil {
+		return err
+	}
+	if err := a.ensureDaemon(ctx); err != nil {
+		return err
+	}
+	conversation, created, err := a.openConversation(ctx, f)
+	if err != nil {
+		return err
+	}
+	follower := a.newFollower(conversation, message.ClientID, f.asJSON)
+	if message.Attachments, err = a.upload(ctx, follower.path, f.attachments); err == nil {
+		err = follower.sendAndFollow(ctx, message)
+	}
+	tidy, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTimeout)
+	defer cancel()
+	switch {
+	case created && !follower.sent:
+		_ = a.call(tidy, http.MethodDelete, follower.path, nil, nil) // it is empty, and err says more
+	case err != nil && ctx.Err() != nil && follower.sent:
+		if err := a.call(tidy, http.MethodPost, follower.path+"/stop", nil, nil); err != nil {
+			a.notef(red, "The turn was not stopped: %v\nStop it with `elowen conversation stop %s`.", err, conversation.ID)
+		}
+	}
+	return err
+}
+
+// withStdin appends piped input to a prompt.
+func (a *app) withStdin(ctx context.Context, prompt string) (string, error) {
+	if !isPiped(a.Stdin) {
+		return prompt, nil
+	}
+	hint := time.AfterFunc(3*time.Second, func() { a.log.linef("Reading stdin until it ends. If it holds no input, add </dev/null.") })
+	defer hint.Stop()
+	data, err := interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.Stdin, turn.MaxTextBytes+1)) })
+	if err != nil {
+		return "", fmt.Errorf("read stdin: %w", err)
+	}
+	if piped := strings.TrimPrefix(string(data), byteOrderMark); prompt == "" {
+		prompt = piped
+	} else if strings.TrimSpace(piped) != "" {
+		prompt += "\n\n" + piped
+	}
+	if max(len(data), len(prompt)) > turn.MaxTextBytes {
+		return "", errors.New("the prompt and stdin are over the limit of 1 MiB: send the input as a file, with --attach")
+	}
+	return prompt, nil
+}
+
+// openConversation returns the conversation to send to, set up as the flags say.
+func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conversation, created bool, err error) {
+	id, searchPath := f.conversation, a.Getenv("PATH")
+	if id == "" {
+		dir, err := workingDirectory()
+		if err != nil {
+			return c, false, err
+		}
+		if !f.continueLatest {
+			err = a.call(ctx, http.MethodPost, "/conversations", contract.NewConversation{
+				WorkDir: dir, SearchPath: searchPath, Model: f.model, ReasoningLevel: f.reasoning, Yolo: f.yolo, AcceptEdits: f.acceptEdits,
+			}, &c)
+			return c, true, err
+		}
+		if id, err = a.latestIn(ctx, dir); err != nil {
+			return c, false, err
+		}
+	}
+	// The switches are always set, so that none outlasts the run that asked for it.
+	change := contract.ConversationChange{SearchPath: &searchPath, Yolo: &f.yolo, AcceptEdits: &f.acceptEdits}
+	if f.model != "" {
+		change.Model = &f.model
+	}
+	if f.reasoning != "" {
+		change.ReasoningLevel = &f.reasoning
+	}
+	err = a.call(ctx, http.MethodPatch, route("conversations", id), change, &c)
+	return c, false, err
+}
+
+// workingDirectory is without links, as the daemon stores it.
+func workingDirectory() (string, error) {
+	dir, err := os.Getwd()
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("find the current directory: %w", err)
+	}
+	return dir, nil
+}
+
+func (a *app) latestIn(ctx context.Context, dir string) (string, error) {
+	var latest contract.List[contract.Conversation]
+	if err := a.call(ctx, http.MethodGet, "/conversations?limit=1&workDir="+url.QueryEscape(dir), nil, &latest); err != nil {
+		return "", err
+	}
+	if len(latest.Items) == 0 {
+		return "", fmt.Errorf("there is no conversation to continue in %s: leave out -c to start one", dir)
+	}
+	return latest.Items[0].ID, nil
+}

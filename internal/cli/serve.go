@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elowend/elowen/internal/daemon"
+	"github.com/elowend/elowen/internal/home"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var listen string
+	command := leaf("serve", "Run the daemon in the foreground", func(ctx context.Context, _ []string) error {
+		dir, err := home.Find(a.Getenv)
+		if err != nil {
+			return err
+		}
+		return daemon.Run(ctx, daemon.Options{
+			Home: dir, Listen: listen, Version: a.Version, Plugins: a.Plugins, Getenv: a.Getenv,
+			Out: a.Stdout, Logger: slog.New(slog.NewTextHandler(a.Stderr, nil)),
+		})
+	})
+	listenFlag(command, &listen)
+	return command
+}
+
+func listenFlag(command *cobra.Command, listen *string) {
+	command.Flags().StringVar(listen, "listen", "", "the `HOST:PORT` to serve on (default: ELOWEN_LISTEN, config.json, then "+daemon.DefaultListen+")")
+}
