@@ -40,6 +40,8 @@ type app struct {
 	unitDirs []string
 }
 
+var errInterrupted = errors.New("interrupted")
+
 // usageError is a command line that cannot be carried out as written.
 type usageError struct{ error }
 
@@ -75,8 +77,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	switch _, misused := errors.AsType[usageError](err); {
 	case err == nil:
 		return exitDone
-	case ctx.Err() != nil:
-		a.log.linef("elowen: interrupted")
+	case ctx.Err() != nil || errors.Is(err, errInterrupted):
+		a.log.linef("elowen: %v", errInterrupted)
 		return exitInterrupted
 	case misused || !began:
 		a.log.linef("elowen: %v\nUsage: %s\nSee `%s --help`.", err, usageLine(command), command.CommandPath())

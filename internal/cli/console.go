@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -79,25 +80,31 @@ func (c *console) discardTyped() {
 	}
 }
 
-// readSecret reads a line without showing it.
+// readSecret reads a line without showing it. The echo is off before the prompt
+// appears, so not even a quick paste shows.
 func (c *console) readSecret(ctx context.Context, prompt string) (string, error) {
 	fd := int(c.in.Fd())
-	before, err := term.GetState(fd)
+	before, err := term.MakeRaw(fd)
 	if err != nil {
 		return "", fmt.Errorf("read from the terminal: %w", err)
 	}
-	// An interrupted read would leave the echo off.
-	defer func() { _ = term.Restore(fd, before) }()
-	defer c.endLine()
-	c.text(prompt)
-	secret, err := interruptibly(ctx, func() ([]byte, error) { return term.ReadPassword(fd) })
-	return strings.TrimSpace(string(secret)), err
+	editor := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{c.in, c.w}, "")
+	secret, err := interruptibly(ctx, func() (string, error) { return editor.ReadPassword(harmless(prompt)) })
+	_ = term.Restore(fd, before) // it fails only if the terminal is gone
+	if errors.Is(err, io.EOF) {  // how the editor reports Ctrl+C and Ctrl+D
+		c.linef("")
+		return "", errInterrupted
+	}
+	return strings.TrimSpace(secret), err
 }
 
 // interruptibly abandons a blocked read when ctx ends. The process is about to
 // exit then.
-func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
-	var data []byte
+func interruptibly[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var data, none T
 	done := make(chan error, 1)
 	go func() {
 		var err error
@@ -108,6 +115,6 @@ func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 	case err := <-done:
 		return data, err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return none, ctx.Err()
 	}
 }

@@ -27,10 +27,14 @@ const (
 	startPatience = 15 * time.Minute
 	// joinPatience is for a daemon that something else has started.
 	joinPatience = time.Minute
+	// databasePatience outlasts a restart of the database.
+	databasePatience = 5 * time.Second
 
 	loginAdvice = "Elowen is installed here as a service, so log in to that: " +
 		"set ELOWEN_URL and ELOWEN_TOKEN to the values in its client.json."
 )
+
+var errNoDatabase = errors.New("its database is unavailable")
 
 func (a *app) upCommand() *cobra.Command {
 	var listen string
@@ -144,7 +148,7 @@ func openLog(dir home.Dir) (*os.File, error) {
 // join waits for the daemon that holds the home to be healthy. Without
 // patience, one that is not healthy counts as not running.
 func (a *app) join(ctx context.Context, dir home.Dir, patience time.Duration) (running bool, err error) {
-	for deadline := time.Now().Add(patience); ; {
+	for began, told := time.Now(), false; ; {
 		pid, err := daemon.Holder(dir)
 		if pid == 0 && !errors.Is(err, fs.ErrNotExist) { // a first boot takes the lock before it writes its pid
 			return false, err
@@ -152,8 +156,15 @@ func (a *app) join(ctx context.Context, dir home.Dir, patience time.Duration) (r
 		if _, err = a.probe(ctx, pid); err == nil {
 			return true, nil
 		}
-		if time.Now().After(deadline) {
+		if errors.Is(err, errNoDatabase) {
+			patience = min(patience, databasePatience)
+		}
+		if time.Since(began) >= patience {
 			return patience > 0, fmt.Errorf("the daemon (pid %d) runs but takes no work: %s; see `elowen doctor`", pid, err.Error())
+		}
+		if !told && time.Since(began) > time.Second {
+			told = true
+			a.log.linef("Waiting for the daemon (pid %d) to take work", pid)
 		}
 		if err := pause(ctx, pollEvery); err != nil {
 			return false, err
@@ -173,7 +184,7 @@ func (a *app) probe(ctx context.Context, pid int) (string, error) {
 	var health contract.Health
 	switch err := c.Call(ctx, http.MethodGet, "/health", nil, &health); {
 	case hasStatus(err, http.StatusServiceUnavailable):
-		return "", errors.New("its database is unavailable")
+		return "", errNoDatabase
 	case err != nil:
 		return "", err
 	case health.PID != pid:
