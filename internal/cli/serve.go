@@ -17,6 +17,9 @@ func (a *app) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := daemon.Conceal(); err != nil {
+			return err
+		}
 		return daemon.Run(ctx, daemon.Options{
 			Home: dir, Listen: listen, Version: a.Version, Plugins: a.Plugins, Getenv: a.Getenv,
 			Out: a.Stdout, Logger: slog.New(slog.NewTextHandler(a.Stderr, nil)),

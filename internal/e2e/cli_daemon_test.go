@@ -1,3 +1,5 @@
+//go:build unix
+
 package e2e
 
 import (
@@ -144,7 +146,7 @@ func TestCLIServeEndsOnSignals(t *testing.T) {
 	events.Until(nil, contract.EventToolOutput)
 	require.NoError(t, sh.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, sh.Process.Log.Await(sh.Context, "stopping"))
-	assert.EqualError(t, sh.Process.End(syscall.SIGTERM), "signal: terminated", "a second signal does not wait for the tool")
+	assert.EqualError(t, sh.Process.End(syscall.SIGTERM), "exit status 130", "a second signal does not wait for the tool")
 }
 
 func TestCLIDoctorNamesEachFix(t *testing.T) {
