@@ -24,6 +24,9 @@ const (
 	connectTimeout  = 5 * time.Second
 	// A firewall can drop an idle connection without a word to either end.
 	pingAfterIdle = 30 * time.Second
+	// cancelGrace lets a short statement finish when its caller has left. Breaking
+	// it off costs the connection, and every plan that the connection has cached.
+	cancelGrace = 100 * time.Millisecond
 )
 
 // Config says how to reach the database.
