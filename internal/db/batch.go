@@ -41,6 +41,34 @@ func (d *DB) Batch(ctx context.Context, fn func(context.Context) error) error {
 	return nil
 }
 
+// EndBatch, as the last act of a [DB.Batch] function, lets read make one call of
+// Query, which travels with the batch and sees its writes. The rows' error is
+// also the batch's. Outside a batch it only calls read.
+func (d *DB) EndBatch(ctx context.Context, read func(context.Context) error) error {
+	if s := d.scope(ctx); s != nil && s.queueing {
+		s.ending = true
+	}
+	return read(ctx)
+}
+
+// sendEnding sends a batch's queue with a query behind it.
+func (d *DB) sendEnding(ctx context.Context, s *scope, sql string, args []any) (pgx.Rows, error) {
+	s.ended.Store(true)
+	queue := s.queue
+	s.queue = pgx.Batch{}
+	queue.Queue(sql, args...)
+	x, err := d.begin(ctx, s.parent, queue.QueuedQueries[0].SQL)
+	if err != nil {
+		return nil, err
+	}
+	results := x.conn.Conn().SendBatch(ctx, &queue)
+	for range queue.Len() - 1 {
+		_, _ = results.Exec() // the first error is returned again below
+	}
+	inner, err := results.Query()
+	return x.open(ctx, &rows{Rows: inner, batch: results}, err)
+}
+
 func (d *DB) collect(ctx context.Context, s *scope, fn func(context.Context) error) error {
 	defer s.ended.Store(true)
 	s.queue.QueuedQueries = make([]*pgx.QueuedQuery, 0, usualBatch)

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -40,21 +41,16 @@ func (f scanFunc) Scan(dest ...any) error { return f(dest...) }
 
 // Query runs a query. Its rows hold a connection until they end or are closed.
 func (d *DB) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	x, err := d.begin(ctx, d.scope(ctx), sql)
+	s := d.scope(ctx)
+	if s != nil && s.ending && !s.ended.Load() {
+		return d.sendEnding(ctx, s, sql, args)
+	}
+	x, err := d.begin(ctx, s, sql)
 	if err != nil {
 		return nil, err
 	}
 	inner, err := x.conn.Conn().Query(ctx, sql, args...)
-	if err != nil {
-		inner.Close()
-		defer x.release()
-		return nil, x.finish(ctx, err)
-	}
-	r := &rows{Rows: inner, ctx: ctx, exchange: x}
-	if x.scope != nil {
-		x.scope.rows = r
-	}
-	return r, nil
+	return x.open(ctx, &rows{Rows: inner}, err)
 }
 
 // exchange is one round trip, on the scope's connection or on one of its own.
@@ -94,6 +90,20 @@ func (x *exchange) finish(ctx context.Context, err error) error {
 	return x.db.classify(ctx, x.conn, x.scope, err)
 }
 
+// open hands the exchange over to its rows, or ends it if the query failed.
+func (x *exchange) open(ctx context.Context, r *rows, err error) (pgx.Rows, error) {
+	if err != nil {
+		_ = r.drain() // err came first
+		defer x.release()
+		return nil, x.finish(ctx, err)
+	}
+	r.ctx, r.exchange = ctx, *x
+	if x.scope != nil {
+		x.scope.rows = r
+	}
+	return r, nil
+}
+
 func (x *exchange) release() {
 	if x.scope == nil {
 		x.conn.Release()
@@ -112,6 +122,8 @@ func (d *DB) run(ctx context.Context, s *scope, sql string, send func(*pgx.Conn)
 // rows ends its exchange with its last row.
 type rows struct {
 	pgx.Rows
+	// batch is set when the query ends one, which commits after the last row.
+	batch    pgx.BatchResults
 	ctx      context.Context
 	exchange exchange
 	closed   bool
@@ -132,8 +144,15 @@ func (r *rows) Close() {
 	}
 	r.closed = true
 	defer r.exchange.release()
+	r.err = r.exchange.finish(r.ctx, r.drain())
+}
+
+func (r *rows) drain() error {
 	r.Rows.Close()
-	r.err = r.exchange.finish(r.ctx, r.Rows.Err())
+	if r.batch != nil {
+		return cmp.Or(r.Rows.Err(), r.batch.Close())
+	}
+	return r.Rows.Err()
 }
 
 func (r *rows) Err() error {

@@ -42,11 +42,13 @@ var (
 // scope is the transaction or batch in a context. One goroutine uses it at a
 // time; its flags are atomic so that one that outlives it gets a clean error.
 type scope struct {
-	mode      mode
-	conn      *pgxpool.Conn // nil in a batch
-	rows      *rows         // the latest query
-	queueing  bool          // this is a batch
-	queue     pgx.Batch
+	mode     mode
+	conn     *pgxpool.Conn // nil in a batch
+	rows     *rows         // the latest query
+	queueing bool          // this is a batch
+	queue    pgx.Batch
+	// ending is set once a query may end the batch.
+	ending    bool
 	parent    *scope // the transaction around a batch
 	callbacks []func()
 	ended     atomic.Bool

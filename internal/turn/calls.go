@@ -50,7 +50,7 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 
 // nextGroup passes calls through the gate for as long as they can run together.
 func (r *run) nextGroup(pending []journal.PendingCall) ([]*call, error) {
-	authority, err := r.readAuthority()
+	authority, err := r.readAuthority(pending[0])
 	if err != nil {
 		return nil, err
 	}

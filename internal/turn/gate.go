@@ -16,8 +16,13 @@ const interruptedText = "interrupted, outcome unknown: check before repeating"
 
 // readAuthority reads what the conversation may do now. It is never cached, so
 // a revoked grant holds from the next call.
-func (r *run) readAuthority() (access.Authority, error) {
-	stored, err := read(r, func(ctx context.Context) (rules.Authority, error) { return r.Store.Rules.Authority(ctx, r.ID) })
+func (r *run) readAuthority(next journal.PendingCall) (access.Authority, error) {
+	fetch := read[rules.Authority]
+	// A repeatable call stages nothing before it runs, so its commit can go now.
+	if tool := r.Plugins.Tool(next.Name); tool != nil && tool.Repeatable {
+		fetch = commitAndRead
+	}
+	stored, err := fetch(r, func(ctx context.Context) (rules.Authority, error) { return r.Store.Rules.Authority(ctx, r.ID) })
 	authority := access.Authority{
 		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, Unattended: r.state.Unattended, Protected: r.Protected,
 	}

@@ -31,6 +31,8 @@ type writer struct {
 	// ledgers lock rows that conversations share, and so go last.
 	ledgers []write
 	dirty   bool
+	// query, if set, is a read that travels with the commit.
+	query func(context.Context) error
 
 	commits       int64
 	committedLeaf int64
@@ -87,7 +89,26 @@ func (r *run) writeStaged(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	if r.query == nil {
+		return nil
+	}
+	return r.Store.DB.EndBatch(ctx, r.query)
+}
+
+// commitAndRead is a commit and then a [read], in the one round trip.
+func commitAndRead[T any](r *run, query func(context.Context) (T, error)) (value T, err error) {
+	answered := false
+	r.query = func(ctx context.Context) (err error) {
+		value, err = query(ctx)
+		answered = err == nil
+		return err
+	}
+	err = r.commit()
+	if r.query = nil; err != nil || answered {
+		return value, err
+	}
+	// Nothing was staged, or a try whose acknowledgement was lost had committed it.
+	return read(r, query)
 }
 
 // release ends the claim with the last commit.
