@@ -66,7 +66,8 @@ CREATE TABLE search_texts (
     autovacuum_vacuum_insert_threshold = 1000, autovacuum_vacuum_insert_scale_factor = 0.05
 );
 CREATE INDEX search_texts_newest ON search_texts (created_at);
-CREATE INDEX search_texts_trigrams ON search_texts USING gin (body gin_trgm_ops);
+-- The step that fills the pending list pays for merging it, so the list is short.
+CREATE INDEX search_texts_trigrams ON search_texts USING gin (body gin_trgm_ops) WITH (gin_pending_list_limit = 256);
 
 CREATE TABLE inbox (
     position        bigint GENERATED ALWAYS AS IDENTITY,

@@ -33,9 +33,10 @@ SELECT id FROM conversations WHERE status = 'working' ORDER BY id;
 UPDATE conversations SET status = CASE WHEN status = 'waiting' THEN 'working' ELSE status END WHERE id = @id;
 
 -- name: Claim :one
+-- Both sides name the id: joined on it, the plan reads every working conversation.
 UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = @id FOR NO KEY UPDATE) before, accounts a, projects p
-WHERE c.id = before.id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
+WHERE c.id = @id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = @holder AND expires_at > now())
 RETURNING sqlc.embed(c), before.owned AS crashed, a.username, a.admin, a.instructions, a.tools,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path;

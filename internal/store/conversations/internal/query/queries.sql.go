@@ -24,16 +24,16 @@ func (q *Queries) Abandon(ctx context.Context, arg AbandonParams) error {
 
 const claim = `-- name: Claim :one
 UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
-FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $2 FOR NO KEY UPDATE) before, accounts a, projects p
-WHERE c.id = before.id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
-  AND EXISTS (SELECT FROM daemon_lease WHERE holder = $1 AND expires_at > now())
+FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $1 FOR NO KEY UPDATE) before, accounts a, projects p
+WHERE c.id = $1 AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
+  AND EXISTS (SELECT FROM daemon_lease WHERE holder = $2 AND expires_at > now())
 RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path
 `
 
 type ClaimParams struct {
-	Holder string
 	ID     string
+	Holder string
 }
 
 type ClaimRow struct {
@@ -48,8 +48,9 @@ type ClaimRow struct {
 	ProjectPath  string
 }
 
+// Both sides name the id: joined on it, the plan reads every working conversation.
 func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) {
-	row := q.db.QueryRow(ctx, claim, arg.Holder, arg.ID)
+	row := q.db.QueryRow(ctx, claim, arg.ID, arg.Holder)
 	var i ClaimRow
 	err := row.Scan(
 		&i.Conversation.ID,
