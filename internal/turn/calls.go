@@ -29,7 +29,8 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 				return err
 			}
 		}
-		if err := r.beforeDispatch(); err != nil {
+		r.spendAttempt()
+		if err := r.commit(); err != nil {
 			return err
 		}
 		r.execute(group)
@@ -50,7 +51,7 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 
 // nextGroup passes calls through the gate for as long as they can run together.
 func (r *run) nextGroup(pending []journal.PendingCall) ([]*call, error) {
-	authority, err := r.readAuthority()
+	authority, err := r.readAuthority(pending[0])
 	if err != nil {
 		return nil, err
 	}

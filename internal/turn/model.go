@@ -12,6 +12,7 @@ import (
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/store/usage"
 )
 
 // callModel gets the next reply, compacting first if the request is too large.
@@ -76,8 +77,9 @@ func (r *run) attemptID() string {
 // complete sends a request through the door, and stages each attempt's receipt
 // and log record. logged counts the segments that the log has seen of its body.
 func (r *run) complete(ctx context.Context, request door.Request, logged *int) (*journal.Reply, error) {
-	if err := r.beforeDispatch(); err != nil {
-		return nil, err
+	request.Read = func(query door.PayerQuery) (usage.Payer, error) {
+		r.spendAttempt()
+		return commitAndRead(r, query)
 	}
 	request.Model, request.Origin, request.ConversationID = r.state.Setup.Model, r.origin(), r.ID
 	request.OnRetry = func(model string, cause error, wait time.Duration) {

@@ -32,14 +32,13 @@ func (r *run) failExhausted() error {
 		"the daemon went down during %d attempts in a row to resume it; send a message to try again", maxRecoveryAttempts))
 }
 
-// beforeDispatch commits all that is staged. It comes before every model
-// request and tool call.
-func (r *run) beforeDispatch() error {
+// spendAttempt stages the attempt that a crash has left owing. It comes before
+// the commit that precedes every model request and tool call.
+func (r *run) spendAttempt() {
 	if r.owesAttempt {
 		r.owesAttempt, r.dirty = false, true
 		r.attempts++
 	}
-	return r.commit()
 }
 
 // noteProgress starts the count again after a whole step: a reply, and the

@@ -2,16 +2,18 @@ package door
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/elowend/elowen/internal/access"
 	"github.com/elowend/elowen/internal/fault"
-	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/usage"
 )
 
 var errNoPayer = fault.New(fault.Forbidden, "no_payer", "the account that would pay for this request is deleted or disabled")
+
+// PayerQuery is the one query that admits a payer's request.
+type PayerQuery func(context.Context) (usage.Payer, error)
 
 // routeRefusal rules out one route. Another model or key may still be admitted.
 type routeRefusal struct{ cause *fault.Error }
@@ -27,7 +29,7 @@ func refuseRoute(kind fault.Kind, code, format string, args ...any) error {
 // settled spend, so the requests that are in flight at a cap can overshoot it.
 func (d *Door) admit(ctx context.Context, route route, request Request) error {
 	if !request.ForInstance {
-		if err := d.admitPayer(ctx, route, request.Origin.AccountID); err != nil {
+		if err := d.admitPayer(ctx, route, request); err != nil {
 			return err
 		}
 	}
@@ -43,13 +45,19 @@ func (d *Door) admit(ctx context.Context, route route, request Request) error {
 	return err
 }
 
-func (d *Door) admitPayer(ctx context.Context, route route, accountID int64) error {
-	payer, err := d.store.Usage.Payer(ctx, accountID)
+func (d *Door) admitPayer(ctx context.Context, route route, request Request) error {
+	read := request.Read
+	if read == nil {
+		read = func(query PayerQuery) (usage.Payer, error) { return query(ctx) }
+	}
+	payer, err := read(func(ctx context.Context) (usage.Payer, error) {
+		return d.store.Usage.Payer(ctx, request.Origin.AccountID)
+	})
 	switch model := route.Model.Ref(); {
-	case errors.Is(err, accounts.ErrNotFound) || payer.Disabled:
-		return errNoPayer
 	case err != nil:
 		return err
+	case payer.Disabled:
+		return errNoPayer
 	case payer.MonthlyCap != nil && payer.Spend >= *payer.MonthlyCap:
 		return fault.New(fault.Limited, "spend_cap", "this account's monthly spend cap of %s is reached (%s spent); it resets on %s",
 			dollars(*payer.MonthlyCap), dollars(payer.Spend), nextMonth())

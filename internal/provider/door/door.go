@@ -51,6 +51,9 @@ type Request struct {
 	// Purpose says what the reply is for, such as "turn" or "compaction".
 	Purpose string
 
+	// Read, if set, runs the query that admits each attempt. A caller that must
+	// commit first can so do both in one round trip.
+	Read func(PayerQuery) (usage.Payer, error)
 	// Body encodes the request for a target. It is called before each attempt.
 	Body func(*Target) (provider.Body, error)
 	// OnDelta and OnRetry, if set, follow the attempts.

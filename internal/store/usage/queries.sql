@@ -39,7 +39,7 @@ ON CONFLICT (account_id, day, surface, computer) DO UPDATE SET turns = l.turns +
 -- name: OfConversations :many
 SELECT * FROM usage_by_conversation WHERE conversation_id = ANY(@ids::text[]);
 
--- name: Payer :one
+-- name: Payer :many
 SELECT disabled, models, monthly_cap, (CASE WHEN monthly_cap IS NULL THEN 0 ELSE spend_of(id) END)::bigint AS spend
 FROM accounts WHERE id = @id;
 

@@ -1,14 +1,10 @@
 package usage
 
-import (
-	"context"
-
-	"github.com/elowend/elowen/internal/db"
-	"github.com/elowend/elowen/internal/store/accounts"
-)
+import "context"
 
 // Payer is what decides whether an account may make a paid request.
 type Payer struct {
+	// Disabled is also set for an account that does not exist.
 	Disabled bool
 	Models   []string
 	// MonthlyCap is nil for none. Spend is only added up for an account with one.
@@ -18,11 +14,11 @@ type Payer struct {
 
 // Payer reads an account's model grants, cap and settled spend in one query.
 func (s *Store) Payer(ctx context.Context, accountID int64) (Payer, error) {
-	row, err := s.q.Payer(ctx, accountID)
-	if db.IsNoRows(err) {
-		return Payer{}, accounts.ErrNotFound
+	rows, err := s.q.Payer(ctx, accountID)
+	if len(rows) == 0 {
+		return Payer{Disabled: true}, err
 	}
-	return Payer(row), err
+	return Payer(rows[0]), err
 }
 
 // AccountSpend returns what each account has spent this month, since any reset.

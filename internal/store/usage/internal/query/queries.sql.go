@@ -92,7 +92,7 @@ func (q *Queries) OfConversations(ctx context.Context, ids []string) ([]UsageByC
 	return items, nil
 }
 
-const payer = `-- name: Payer :one
+const payer = `-- name: Payer :many
 SELECT disabled, models, monthly_cap, (CASE WHEN monthly_cap IS NULL THEN 0 ELSE spend_of(id) END)::bigint AS spend
 FROM accounts WHERE id = $1
 `
@@ -104,16 +104,29 @@ type PayerRow struct {
 	Spend      int64
 }
 
-func (q *Queries) Payer(ctx context.Context, id int64) (PayerRow, error) {
-	row := q.db.QueryRow(ctx, payer, id)
-	var i PayerRow
-	err := row.Scan(
-		&i.Disabled,
-		&i.Models,
-		&i.MonthlyCap,
-		&i.Spend,
-	)
-	return i, err
+func (q *Queries) Payer(ctx context.Context, id int64) ([]PayerRow, error) {
+	rows, err := q.db.Query(ctx, payer, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PayerRow
+	for rows.Next() {
+		var i PayerRow
+		if err := rows.Scan(
+			&i.Disabled,
+			&i.Models,
+			&i.MonthlyCap,
+			&i.Spend,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const providerAccountSpend = `-- name: ProviderAccountSpend :one
