@@ -80,6 +80,17 @@ CREATE TABLE secrets (
     UNIQUE NULLS NOT DISTINCT (scope, name, account_id)
 );
 
+-- A plugin's secrets are not here but in the secrets table.
+CREATE TABLE plugin_settings (
+    plugin     text COLLATE "C" NOT NULL,
+    layer      text NOT NULL CHECK (layer IN ('instance', 'defaults', 'account')),
+    account_id bigint REFERENCES accounts ON DELETE CASCADE,
+    revision   bigint NOT NULL,
+    document   text NOT NULL,
+    UNIQUE NULLS NOT DISTINCT (plugin, layer, account_id),
+    CHECK ((layer = 'account') = (account_id IS NOT NULL))
+);
+
 CREATE TABLE projects (
     id         text COLLATE "C" PRIMARY KEY,
     name       text NOT NULL,

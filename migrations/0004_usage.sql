@@ -19,6 +19,9 @@ CREATE TABLE usage_receipts (
     surface          text NOT NULL
 );
 
+-- Receipts arrive in order of time, so this index costs a step almost nothing.
+CREATE INDEX usage_receipts_time ON usage_receipts USING brin (created_at) WITH (autosummarize = on);
+
 CREATE TABLE usage_by_provider (
     day              date NOT NULL,
     provider         text COLLATE "C" NOT NULL,

@@ -46,7 +46,11 @@ func (s *Server) listModels(ctx context.Context, _ *none) (*body[contract.List[c
 
 func (s *Server) listProviders(ctx context.Context, _ *none) (*body[contract.List[contract.Provider]], error) {
 	list, err := s.Door.List(ctx)
-	return all(mapped(list, func(info door.Info) contract.Provider { return s.viewProvider(ctx, info) }), err)
+	views := make([]contract.Provider, len(list))
+	for i := 0; i < len(list) && err == nil; i++ {
+		views[i], err = s.viewProvider(ctx, list[i])
+	}
+	return all(views, err)
 }
 
 func (s *Server) addProvider(ctx context.Context, in *body[contract.NewProvider]) (*body[contract.Provider], error) {
@@ -67,7 +71,10 @@ func (s *Server) addProvider(ctx context.Context, in *body[contract.NewProvider]
 	if err == nil && want.Default {
 		_, err = s.Settings.Update(ctx, 0, settings.Patch{"defaultModel": provider.JSON(info.Models[0].Ref())})
 	}
-	return reply(s.viewProvider(ctx, info), err)
+	if err != nil {
+		return nil, err
+	}
+	return reply(s.viewProvider(ctx, info))
 }
 
 func (s *Server) removeProvider(ctx context.Context, in *byID) (*none, error) {
@@ -89,7 +96,7 @@ func (s *Server) testProvider(ctx context.Context, in *byIDWith[contract.Provide
 
 func (s *Server) addProviderAccount(ctx context.Context, in *byIDWith[contract.NewProviderAccount]) (*body[contract.ProviderAccount], error) {
 	account, err := s.Door.AddAccount(ctx, in.ID, in.Body.Label, in.Body.APIKey)
-	return reply(contract.ProviderAccount(account), err)
+	return reply(contract.ProviderAccount{ID: account.ID, Label: account.Label}, err)
 }
 
 type byProviderAccount struct {
@@ -115,13 +122,26 @@ func (s *Server) removeProviderAccount(ctx context.Context, in *byProviderAccoun
 	return nil, s.Door.RemoveAccount(ctx, in.ID, in.Account)
 }
 
-func (s *Server) viewProvider(ctx context.Context, info door.Info) contract.Provider {
+func (s *Server) viewProvider(ctx context.Context, info door.Info) (view contract.Provider, err error) {
 	preferred, _ := s.Door.Resolve(ctx, "") // nil where there is no model
-	return contract.Provider{
+	view = contract.Provider{
 		Name: info.Name, API: string(info.API), BaseURL: info.BaseURL, HeaderNames: info.HeaderNames, Problem: textOf(info.Problem),
-		Accounts: mapped(info.Accounts, func(a providers.Account) contract.ProviderAccount { return contract.ProviderAccount(a) }),
 		Models:   mapped(info.Models, func(m provider.Model) contract.Model { return viewModel(m, preferred) }),
+		Accounts: mapped(info.Accounts, s.viewProviderAccount),
 	}
+	for i := 0; i < len(view.Accounts) && err == nil; i++ {
+		view.Accounts[i].Spend, err = s.Store.Usage.ProviderAccountSpend(ctx, view.Accounts[i].ID)
+	}
+	return view, err
+}
+
+func (s *Server) viewProviderAccount(a providers.Account) contract.ProviderAccount {
+	view := contract.ProviderAccount{ID: a.ID, Label: a.Label, Paused: a.Paused, MonthlyCap: a.MonthlyCap}
+	if last, found := s.Door.Quota(a.ID); found {
+		balances := mapped(last.Quotas, func(q provider.Quota) contract.Balance { return contract.Balance(q) })
+		view.Quota = &contract.Quota{Balances: balances, At: last.At.UTC(), Problem: textOf(last.Problem)}
+	}
+	return view
 }
 
 func viewModel(m provider.Model, preferred *door.Target) contract.Model {

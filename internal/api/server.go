@@ -95,6 +95,9 @@ func New(config Config) *Server {
 	s.projectRoutes()
 	s.providerRoutes()
 	s.settingsRoutes()
+	s.pluginSettingsRoutes()
+	s.vaultRoutes()
+	s.usageRoutes()
 	return s
 }
 

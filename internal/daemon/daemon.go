@@ -144,12 +144,17 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	p.Door = door.New(d.store, p.Vault, p.Settings)
 	p.Door.Offered = p.People.PruneModels
 	d.stops = append(d.stops, p.Door.Close)
+	d.background(p.Door.WatchQuotas)
+	pluginSettings := pluginhost.Settings{Store: d.store, Vault: p.Vault}
 	p.Plugins = pluginhost.Load(d.Plugins, pluginhost.Services{
-		Logger: d.Logger,
+		Logger: d.Logger, Settings: pluginSettings,
 		Timezone: func(ctx context.Context) (string, error) {
 			return p.Settings.For(ctx).Timezone, p.Settings.Current().Problem
 		},
 	})
+	if err := p.Plugins.SecureSettings(ctx, pluginSettings); err != nil {
+		return err
+	}
 	p.Engine = turn.New(turn.Config{
 		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
 		Projects: p.Projects, LeaseHolder: d.holder,

@@ -39,6 +39,9 @@ func (h *host) register(plugin sdk.Plugin) error {
 		if slices.ContainsFunc(h.registry.statuses, func(s Status) bool { return s.Name == name }) {
 			return fmt.Errorf("the build has two plugins named %q", name)
 		}
+		if err := errors.Join(declared(h.manifest.Settings).validate(), declared(h.manifest.AccountSettings).validate()); err != nil {
+			return err
+		}
 		err := plugin.Register(h)
 		return errors.Join(append(h.errs, err)...)
 	})

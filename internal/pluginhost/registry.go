@@ -14,6 +14,7 @@ import (
 // Services is what the daemon lends to plugins.
 type Services struct {
 	Logger   *slog.Logger
+	Settings Settings
 	Timezone func(context.Context) (string, error)
 }
 

@@ -25,6 +25,7 @@ sql:
   - {<<: *repository, queries: entries/queries.sql, gen: {go: {<<: *options, out: entries/internal/query}}}
   - {<<: *repository, queries: inbox/queries.sql, gen: {go: {<<: *options, out: inbox/internal/query}}}
   - {<<: *repository, queries: lease/queries.sql, gen: {go: {<<: *options, out: lease/internal/query}}}
+  - {<<: *repository, queries: pluginsettings/queries.sql, gen: {go: {<<: *options, out: pluginsettings/internal/query}}}
   - {<<: *repository, queries: presets/queries.sql, gen: {go: {<<: *options, out: presets/internal/query}}}
   - {<<: *repository, queries: processes/queries.sql, gen: {go: {<<: *options, out: processes/internal/query}}}
   - {<<: *repository, queries: projects/queries.sql, gen: {go: {<<: *options, out: projects/internal/query}}}

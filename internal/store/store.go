@@ -11,6 +11,7 @@ import (
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/lease"
+	"github.com/elowend/elowen/internal/store/pluginsettings"
 	"github.com/elowend/elowen/internal/store/presets"
 	"github.com/elowend/elowen/internal/store/processes"
 	"github.com/elowend/elowen/internal/store/projects"
@@ -28,47 +29,49 @@ import (
 type Store struct {
 	DB *db.DB
 
-	Accounts      *accounts.Store
-	Attachments   *attachments.Store
-	Audit         *audit.Store
-	Conversations *conversations.Store
-	Entries       *entries.Store
-	Inbox         *inbox.Store
-	Lease         *lease.Store
-	Presets       *presets.Store
-	Processes     *processes.Store
-	Projects      *projects.Store
-	Providers     *providers.Store
-	RequestLog    *requestlog.Store
-	Rules         *rules.Store
-	Secrets       *secrets.Store
-	Settings      *settings.Store
-	Tokens        *tokens.Store
-	Usage         *usage.Store
-	Waits         *waits.Store
+	Accounts       *accounts.Store
+	Attachments    *attachments.Store
+	Audit          *audit.Store
+	Conversations  *conversations.Store
+	Entries        *entries.Store
+	Inbox          *inbox.Store
+	Lease          *lease.Store
+	PluginSettings *pluginsettings.Store
+	Presets        *presets.Store
+	Processes      *processes.Store
+	Projects       *projects.Store
+	Providers      *providers.Store
+	RequestLog     *requestlog.Store
+	Rules          *rules.Store
+	Secrets        *secrets.Store
+	Settings       *settings.Store
+	Tokens         *tokens.Store
+	Usage          *usage.Store
+	Waits          *waits.Store
 }
 
 // New binds the repositories to a database.
 func New(database *db.DB) *Store {
 	return &Store{
-		DB:            database,
-		Accounts:      accounts.New(database),
-		Attachments:   attachments.New(database),
-		Audit:         audit.New(database),
-		Conversations: conversations.New(database),
-		Entries:       entries.New(database),
-		Inbox:         inbox.New(database),
-		Lease:         lease.New(database),
-		Presets:       presets.New(database),
-		Processes:     processes.New(database),
-		Projects:      projects.New(database),
-		Providers:     providers.New(database),
-		RequestLog:    requestlog.New(database),
-		Rules:         rules.New(database),
-		Secrets:       secrets.New(database),
-		Settings:      settings.New(database),
-		Tokens:        tokens.New(database),
-		Usage:         usage.New(database),
-		Waits:         waits.New(database),
+		DB:             database,
+		Accounts:       accounts.New(database),
+		Attachments:    attachments.New(database),
+		Audit:          audit.New(database),
+		Conversations:  conversations.New(database),
+		Entries:        entries.New(database),
+		Inbox:          inbox.New(database),
+		Lease:          lease.New(database),
+		PluginSettings: pluginsettings.New(database),
+		Presets:        presets.New(database),
+		Processes:      processes.New(database),
+		Projects:       projects.New(database),
+		Providers:      providers.New(database),
+		RequestLog:     requestlog.New(database),
+		Rules:          rules.New(database),
+		Secrets:        secrets.New(database),
+		Settings:       settings.New(database),
+		Tokens:         tokens.New(database),
+		Usage:          usage.New(database),
+		Waits:          waits.New(database),
 	}
 }

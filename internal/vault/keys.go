@@ -7,10 +7,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/elowend/elowen/internal/home"
+	"github.com/elowend/elowen/internal/store/secrets"
 )
 
 const keySize = 32
@@ -18,6 +21,7 @@ const keySize = 32
 // key is one AES-256-GCM key. Its id is a hash, which gives nothing away.
 type key struct {
 	id   string
+	raw  []byte
 	aead cipher.AEAD
 }
 
@@ -28,16 +32,19 @@ func newKey(raw []byte) (key, error) {
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
 	sum := sha256.Sum256(append([]byte("elowen vault key id\x00"), raw...))
-	return key{id: hex.EncodeToString(sum[:8]), aead: aead}, err
+	return key{id: hex.EncodeToString(sum[:8]), raw: raw, aead: aead}, err
 }
 
-// readKeys reads a key file: one key a line, in hex, the one for writing first.
-func readKeys(path string) ([]key, error) {
+// keyring is the content of a key file: one key a line, in hex, the one for
+// writing first.
+type keyring []key
+
+func readKeyring(path string) (keyring, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	var keys []key
+	var ring keyring
 	for line := range strings.FieldsSeq(strings.TrimPrefix(string(data), "\uFEFF")) {
 		raw, err := hex.DecodeString(line)
 		if err != nil || len(raw) != keySize {
@@ -47,19 +54,48 @@ func readKeys(path string) ([]key, error) {
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, k)
+		ring = append(ring, k)
 	}
-	if len(keys) == 0 {
+	if len(ring) == 0 {
 		return nil, errors.New("it is empty")
 	}
-	return keys, nil
+	return ring, nil
 }
 
-func createKeyFile(path string) ([]key, error) {
+// withNewKey returns the ring with a fresh key in front, once that is on disk.
+func (r keyring) withNewKey(path string) (keyring, error) {
 	raw := make([]byte, keySize)
 	_, _ = rand.Read(raw) // never fails
-	if err := home.WriteFile(path, []byte(hex.EncodeToString(raw)+"\n")); err != nil {
+	fresh, err := newKey(raw)
+	if err != nil {
 		return nil, err
 	}
-	return readKeys(path)
+	ring := append(keyring{fresh}, r...)
+	var file []byte
+	for _, k := range ring {
+		file = fmt.Appendf(file, "%x\n", k.raw)
+	}
+	return ring, home.WriteFile(path, file)
+}
+
+func (r keyring) index(id string) int {
+	return slices.IndexFunc(r, func(k key) bool { return k.id == id })
+}
+
+func (r keyring) seal(ref secrets.Ref, value []byte) secrets.Sealed {
+	return secrets.Sealed{KeyID: r[0].id, Bytes: r[0].aead.Seal(nil, nil, value, binding(ref))}
+}
+
+func (r keyring) open(ref secrets.Ref, sealed secrets.Sealed) ([]byte, error) {
+	if i := r.index(sealed.KeyID); i >= 0 {
+		if value, err := r[i].aead.Open(nil, nil, sealed.Bytes, binding(ref)); err == nil {
+			return value, nil
+		}
+	}
+	return nil, ErrCorrupt
+}
+
+// binding ties a ciphertext to its place, so that a copied row does not open.
+func binding(ref secrets.Ref) []byte {
+	return fmt.Appendf(nil, "%d:%s,%d,%s", len(ref.Scope), ref.Scope, ref.AccountID, ref.Name)
 }

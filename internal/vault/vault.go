@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/secrets"
@@ -19,8 +21,11 @@ var ErrCorrupt = fault.New(fault.Conflict, "secret_unreadable", "a stored secret
 // Vault reads and writes secrets, inside the context's transaction if any.
 type Vault struct {
 	store   *secrets.Store
-	keys    []key
+	keyFile string
 	problem error
+
+	rotating sync.Mutex
+	keys     atomic.Pointer[keyring]
 }
 
 // Open loads the key file, and creates it while nothing has been encrypted. A
@@ -31,19 +36,21 @@ func Open(ctx context.Context, keyFile string, store *secrets.Store) (*Vault, er
 	if err != nil {
 		return nil, fmt.Errorf("open the vault: %w", err)
 	}
-	v := &Vault{store: store}
-	v.keys, err = readKeys(keyFile)
+	v := &Vault{store: store, keyFile: keyFile}
+	ring, err := readKeyring(keyFile)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && len(used) == 0:
-		v.keys, err = createKeyFile(keyFile)
-		return v, err
+		if ring, err = ring.withNewKey(keyFile); err != nil {
+			return nil, err
+		}
 	case errors.Is(err, fs.ErrNotExist):
 		v.problem = locked("vault_key_missing", "the vault key %s is missing", keyFile)
 	case err != nil:
 		v.problem = locked("vault_key_unreadable", "the vault key %s cannot be read (%v)", keyFile, err)
-	case slices.ContainsFunc(used, func(id string) bool { return v.key(id) == nil }):
+	case slices.ContainsFunc(used, func(id string) bool { return ring.index(id) < 0 }):
 		v.problem = locked("vault_key_wrong", "the vault key %s is not the one that the secrets were encrypted with", keyFile)
 	}
+	v.keys.Store(&ring)
 	return v, nil
 }
 
@@ -63,15 +70,8 @@ func (v *Vault) Get(ctx context.Context, ref secrets.Ref) (string, error) {
 	if v.problem != nil {
 		return "", v.problem
 	}
-	k := v.key(sealed.KeyID)
-	if k == nil {
-		return "", ErrCorrupt
-	}
-	value, err := k.aead.Open(nil, nil, sealed.Bytes, binding(ref))
-	if err != nil {
-		return "", ErrCorrupt
-	}
-	return string(value), nil
+	value, err := v.keys.Load().open(ref, sealed)
+	return string(value), err
 }
 
 // Set adds or replaces a secret.
@@ -79,21 +79,48 @@ func (v *Vault) Set(ctx context.Context, ref secrets.Ref, value string) error {
 	if v.problem != nil {
 		return v.problem
 	}
-	k := v.keys[0]
-	return v.store.Set(ctx, ref, secrets.Sealed{KeyID: k.id, Bytes: k.aead.Seal(nil, nil, []byte(value), binding(ref))})
+	return v.store.Set(ctx, ref, v.keys.Load().seal(ref, []byte(value)))
 }
 
 // Delete removes a secret. It works while the vault is locked.
 func (v *Vault) Delete(ctx context.Context, ref secrets.Ref) error { return v.store.Delete(ctx, ref) }
 
-func (v *Vault) key(id string) *key {
-	if i := slices.IndexFunc(v.keys, func(k key) bool { return k.id == id }); i >= 0 {
-		return &v.keys[i]
-	}
-	return nil
+// Rotation counts the secrets that [Vault.Rotate] met.
+type Rotation struct {
+	Resealed int
+	// Damaged ones cannot be opened, and stay as they are.
+	Damaged int
 }
 
-// binding ties a ciphertext to its place, so that a copied row does not open.
-func binding(ref secrets.Ref) []byte {
-	return fmt.Appendf(nil, "%d:%s,%d,%s", len(ref.Scope), ref.Scope, ref.AccountID, ref.Name)
+// Rotate encrypts every secret under a new key. The file keeps the older keys,
+// so that a crash at any point loses nothing and earlier backups still open.
+func (v *Vault) Rotate(ctx context.Context) (done Rotation, err error) {
+	if v.problem != nil {
+		return done, v.problem
+	}
+	v.rotating.Lock()
+	defer v.rotating.Unlock()
+	ring, err := v.keys.Load().withNewKey(v.keyFile)
+	if err != nil {
+		return done, err
+	}
+	v.keys.Store(&ring)
+	older, err := v.store.NotUnderKey(ctx, ring[0].id)
+	if err != nil {
+		return done, err
+	}
+	for ref, sealed := range older {
+		value, err := ring.open(ref, sealed)
+		if err != nil {
+			done.Damaged++
+			continue
+		}
+		replaced, err := v.store.Reseal(ctx, ref, sealed, ring.seal(ref, value))
+		if err != nil {
+			return done, err
+		} else if replaced {
+			done.Resealed++
+		}
+	}
+	return done, nil
 }

@@ -24,6 +24,9 @@ type Manifest struct {
 	Name        string
 	Version     string
 	Description string
+	// Settings are the instance's, which administrators set. AccountSettings are
+	// each account's own.
+	Settings, AccountSettings []Setting
 }
 
 // Host is a plugin's view of the daemon. The Add methods work only during
@@ -37,8 +40,14 @@ type Host interface {
 	// costing the prompt cache.
 	AddTurnContext(where Placement, text TurnContext)
 
-	// Timezone reads the instance's timezone setting as it was saved, which
-	// may be empty or invalid.
+	// Settings decodes the plugin's settings, secrets included, as JSON by their
+	// names. It reads them anew each time, and fails if any cannot be read.
+	Settings(ctx context.Context, into any) error
+	// AccountSettings does the same for an account, such as [Sender.AccountID].
+	AccountSettings(ctx context.Context, accountID string, into any) error
+
+	// Timezone reads the timezone setting as it was saved, which may be empty or
+	// invalid. Under the context of a [TurnContext] it is the account's own.
 	Timezone(ctx context.Context) (string, error)
 	Logger() *slog.Logger
 }

@@ -50,6 +50,8 @@ type ProviderAccount struct {
 	Label      string `json:"label"`
 	Paused     bool   `json:"paused"`
 	MonthlyCap *int64 `json:"monthlyCap" doc:"In micro-dollars. Null is no cap."`
+	Spend      int64  `json:"spend" doc:"Micro-dollars in this UTC month."`
+	Quota      *Quota `json:"quota,omitempty"`
 }
 
 // NewProviderAccount adds a key to fail over to.

@@ -33,6 +33,7 @@ type Door struct {
 	// changing is held to load or change the providers.
 	changing sync.Mutex
 	loaded   atomic.Pointer[directory]
+	quotas   atomic.Pointer[map[string]QuotaSnapshot]
 }
 
 // New returns a door. It reads the providers when they are first needed.

@@ -11,3 +11,10 @@ DELETE FROM secrets WHERE scope = @scope AND name = @name AND coalesce(account_i
 
 -- name: KeyIDs :many
 SELECT DISTINCT key_id FROM secrets;
+
+-- name: NotUnderKey :many
+SELECT scope, coalesce(account_id, 0)::bigint AS account_id, name, key_id, sealed FROM secrets WHERE key_id <> @key_id;
+
+-- name: Reseal :execrows
+UPDATE secrets SET key_id = @key_id, sealed = @sealed
+WHERE scope = @scope AND name = @name AND coalesce(account_id, 0) = @account_id::bigint AND sealed = @before;

@@ -56,3 +56,21 @@ func (s *Store) Delete(ctx context.Context, ref Ref) error {
 
 // KeyIDs lists the keys that stored secrets were encrypted with.
 func (s *Store) KeyIDs(ctx context.Context) ([]string, error) { return s.q.KeyIDs(ctx) }
+
+// NotUnderKey returns the secrets that were encrypted with any other key.
+func (s *Store) NotUnderKey(ctx context.Context, keyID string) (map[Ref]Sealed, error) {
+	rows, err := s.q.NotUnderKey(ctx, keyID)
+	found := make(map[Ref]Sealed, len(rows))
+	for _, row := range rows {
+		found[Ref{Scope: row.Scope, AccountID: row.AccountID, Name: row.Name}] = Sealed{KeyID: row.KeyID, Bytes: row.Sealed}
+	}
+	return found, err
+}
+
+// Reseal replaces a secret, unless it has been changed or deleted since it was read.
+func (s *Store) Reseal(ctx context.Context, ref Ref, before, after Sealed) (replaced bool, err error) {
+	changed, err := s.q.Reseal(ctx, query.ResealParams{
+		Scope: ref.Scope, AccountID: ref.AccountID, Name: ref.Name, Before: before.Bytes, KeyID: after.KeyID, Sealed: after.Bytes,
+	})
+	return changed > 0, err
+}

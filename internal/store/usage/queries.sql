@@ -53,3 +53,37 @@ SELECT coalesce(sum(cost), 0)::bigint FROM usage_by_provider WHERE provider_acco
 INSERT INTO spend_baselines (account_id, month, cost)
 SELECT @account_id::bigint, current_month(), coalesce(sum(o.cost), 0) FROM usage_by_origin o WHERE o.account_id = @account_id::bigint AND o.day >= current_month()
 ON CONFLICT (account_id, month) DO UPDATE SET cost = excluded.cost, reset_at = now();
+
+-- name: ReportByOrigin :many
+SELECT (CASE WHEN @by_day::boolean THEN l.day::text ELSE '' END)::text AS day, ''::text AS model,
+    (CASE WHEN @by_account::boolean THEN l.account_id ELSE 0 END)::bigint AS account_id,
+    (CASE WHEN @by_origin::boolean THEN l.surface ELSE '' END)::text AS surface,
+    sum(turns)::bigint AS turns, sum(errors)::bigint AS errors, sum(requests)::bigint AS requests, sum(unpriced)::bigint AS unpriced,
+    sum(input)::bigint AS input, sum(output)::bigint AS output, sum(cache_read)::bigint AS cache_read,
+    sum(cache_write)::bigint AS cache_write, sum(cost)::bigint AS cost
+FROM usage_by_origin l
+WHERE l.day BETWEEN sqlc.arg(first_day)::date AND sqlc.arg(last_day)::date AND sqlc.arg(only_account)::bigint IN (0, l.account_id)
+GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4;
+
+-- name: ReportByProvider :many
+SELECT (CASE WHEN @by_day::boolean THEN l.day::text ELSE '' END)::text AS day, (provider || '/' || l.model)::text AS model,
+    0::bigint AS account_id, ''::text AS surface,
+    0::bigint AS turns, 0::bigint AS errors, sum(requests)::bigint AS requests, sum(unpriced)::bigint AS unpriced,
+    sum(input)::bigint AS input, sum(output)::bigint AS output, sum(cache_read)::bigint AS cache_read,
+    sum(cache_write)::bigint AS cache_write, sum(cost)::bigint AS cost
+FROM usage_by_provider l
+WHERE l.day BETWEEN sqlc.arg(first_day)::date AND sqlc.arg(last_day)::date
+GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4;
+
+-- name: ReportByReceipt :many
+SELECT (CASE WHEN @by_day::boolean THEN (created_at AT TIME ZONE 'UTC')::date::text ELSE '' END)::text AS day,
+    (provider || '/' || r.model)::text AS model,
+    (CASE WHEN @by_account::boolean THEN r.account_id ELSE 0 END)::bigint AS account_id,
+    (CASE WHEN @by_origin::boolean THEN r.surface ELSE '' END)::text AS surface,
+    0::bigint AS turns, 0::bigint AS errors, count(*) AS requests, count(*) FILTER (WHERE r.cost IS NULL) AS unpriced,
+    sum(input)::bigint AS input, sum(output)::bigint AS output, sum(cache_read)::bigint AS cache_read,
+    sum(cache_write)::bigint AS cache_write, coalesce(sum(r.cost), 0)::bigint AS cost
+FROM usage_receipts r
+WHERE created_at >= (sqlc.arg(first_day)::date)::timestamp AT TIME ZONE 'UTC' AND created_at < (sqlc.arg(last_day)::date + 1)::timestamp AT TIME ZONE 'UTC'
+  AND sqlc.arg(only_account)::bigint IN (0, r.account_id)
+GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4;

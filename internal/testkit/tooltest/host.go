@@ -94,6 +94,12 @@ func (h *Host) AddTurnContext(where sdk.Placement, text sdk.TurnContext) {
 // Timezone implements [sdk.Host].
 func (h *Host) Timezone(context.Context) (string, error) { return h.Zone, h.ZoneError }
 
+// Settings leaves every setting at its zero value.
+func (h *Host) Settings(context.Context, any) error { return nil }
+
+// AccountSettings leaves every setting at its zero value.
+func (h *Host) AccountSettings(context.Context, string, any) error { return nil }
+
 // Logger implements [sdk.Host].
 func (h *Host) Logger() *slog.Logger { return h.Log }
 

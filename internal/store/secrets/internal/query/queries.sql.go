@@ -68,6 +68,73 @@ func (q *Queries) KeyIDs(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const notUnderKey = `-- name: NotUnderKey :many
+SELECT scope, coalesce(account_id, 0)::bigint AS account_id, name, key_id, sealed FROM secrets WHERE key_id <> $1
+`
+
+type NotUnderKeyRow struct {
+	Scope     string
+	AccountID int64
+	Name      string
+	KeyID     string
+	Sealed    []byte
+}
+
+func (q *Queries) NotUnderKey(ctx context.Context, keyID string) ([]NotUnderKeyRow, error) {
+	rows, err := q.db.Query(ctx, notUnderKey, keyID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NotUnderKeyRow
+	for rows.Next() {
+		var i NotUnderKeyRow
+		if err := rows.Scan(
+			&i.Scope,
+			&i.AccountID,
+			&i.Name,
+			&i.KeyID,
+			&i.Sealed,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reseal = `-- name: Reseal :execrows
+UPDATE secrets SET key_id = $1, sealed = $2
+WHERE scope = $3 AND name = $4 AND coalesce(account_id, 0) = $5::bigint AND sealed = $6
+`
+
+type ResealParams struct {
+	KeyID     string
+	Sealed    []byte
+	Scope     string
+	Name      string
+	AccountID int64
+	Before    []byte
+}
+
+func (q *Queries) Reseal(ctx context.Context, arg ResealParams) (int64, error) {
+	result, err := q.db.Exec(ctx, reseal,
+		arg.KeyID,
+		arg.Sealed,
+		arg.Scope,
+		arg.Name,
+		arg.AccountID,
+		arg.Before,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const set = `-- name: Set :exec
 INSERT INTO secrets (scope, account_id, name, key_id, sealed)
 VALUES ($1, nullif($2::bigint, 0), $3, $4, $5)

@@ -5,6 +5,7 @@ package query
 
 import (
 	"context"
+	"time"
 )
 
 const accountSpend = `-- name: AccountSpend :many
@@ -211,6 +212,231 @@ func (q *Queries) Record(ctx context.Context, arg RecordParams) error {
 		arg.Computer,
 	)
 	return err
+}
+
+const reportByOrigin = `-- name: ReportByOrigin :many
+SELECT (CASE WHEN $1::boolean THEN l.day::text ELSE '' END)::text AS day, ''::text AS model,
+    (CASE WHEN $2::boolean THEN l.account_id ELSE 0 END)::bigint AS account_id,
+    (CASE WHEN $3::boolean THEN l.surface ELSE '' END)::text AS surface,
+    sum(turns)::bigint AS turns, sum(errors)::bigint AS errors, sum(requests)::bigint AS requests, sum(unpriced)::bigint AS unpriced,
+    sum(input)::bigint AS input, sum(output)::bigint AS output, sum(cache_read)::bigint AS cache_read,
+    sum(cache_write)::bigint AS cache_write, sum(cost)::bigint AS cost
+FROM usage_by_origin l
+WHERE l.day BETWEEN $4::date AND $5::date AND $6::bigint IN (0, l.account_id)
+GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+`
+
+type ReportByOriginParams struct {
+	ByDay       bool
+	ByAccount   bool
+	ByOrigin    bool
+	FirstDay    time.Time
+	LastDay     time.Time
+	OnlyAccount int64
+}
+
+type ReportByOriginRow struct {
+	Day        string
+	Model      string
+	AccountID  int64
+	Surface    string
+	Turns      int64
+	Errors     int64
+	Requests   int64
+	Unpriced   int64
+	Input      int64
+	Output     int64
+	CacheRead  int64
+	CacheWrite int64
+	Cost       int64
+}
+
+func (q *Queries) ReportByOrigin(ctx context.Context, arg ReportByOriginParams) ([]ReportByOriginRow, error) {
+	rows, err := q.db.Query(ctx, reportByOrigin,
+		arg.ByDay,
+		arg.ByAccount,
+		arg.ByOrigin,
+		arg.FirstDay,
+		arg.LastDay,
+		arg.OnlyAccount,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReportByOriginRow
+	for rows.Next() {
+		var i ReportByOriginRow
+		if err := rows.Scan(
+			&i.Day,
+			&i.Model,
+			&i.AccountID,
+			&i.Surface,
+			&i.Turns,
+			&i.Errors,
+			&i.Requests,
+			&i.Unpriced,
+			&i.Input,
+			&i.Output,
+			&i.CacheRead,
+			&i.CacheWrite,
+			&i.Cost,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reportByProvider = `-- name: ReportByProvider :many
+SELECT (CASE WHEN $1::boolean THEN l.day::text ELSE '' END)::text AS day, (provider || '/' || l.model)::text AS model,
+    0::bigint AS account_id, ''::text AS surface,
+    0::bigint AS turns, 0::bigint AS errors, sum(requests)::bigint AS requests, sum(unpriced)::bigint AS unpriced,
+    sum(input)::bigint AS input, sum(output)::bigint AS output, sum(cache_read)::bigint AS cache_read,
+    sum(cache_write)::bigint AS cache_write, sum(cost)::bigint AS cost
+FROM usage_by_provider l
+WHERE l.day BETWEEN $2::date AND $3::date
+GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+`
+
+type ReportByProviderParams struct {
+	ByDay    bool
+	FirstDay time.Time
+	LastDay  time.Time
+}
+
+type ReportByProviderRow struct {
+	Day        string
+	Model      string
+	AccountID  int64
+	Surface    string
+	Turns      int64
+	Errors     int64
+	Requests   int64
+	Unpriced   int64
+	Input      int64
+	Output     int64
+	CacheRead  int64
+	CacheWrite int64
+	Cost       int64
+}
+
+func (q *Queries) ReportByProvider(ctx context.Context, arg ReportByProviderParams) ([]ReportByProviderRow, error) {
+	rows, err := q.db.Query(ctx, reportByProvider, arg.ByDay, arg.FirstDay, arg.LastDay)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReportByProviderRow
+	for rows.Next() {
+		var i ReportByProviderRow
+		if err := rows.Scan(
+			&i.Day,
+			&i.Model,
+			&i.AccountID,
+			&i.Surface,
+			&i.Turns,
+			&i.Errors,
+			&i.Requests,
+			&i.Unpriced,
+			&i.Input,
+			&i.Output,
+			&i.CacheRead,
+			&i.CacheWrite,
+			&i.Cost,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reportByReceipt = `-- name: ReportByReceipt :many
+SELECT (CASE WHEN $1::boolean THEN (created_at AT TIME ZONE 'UTC')::date::text ELSE '' END)::text AS day,
+    (provider || '/' || r.model)::text AS model,
+    (CASE WHEN $2::boolean THEN r.account_id ELSE 0 END)::bigint AS account_id,
+    (CASE WHEN $3::boolean THEN r.surface ELSE '' END)::text AS surface,
+    0::bigint AS turns, 0::bigint AS errors, count(*) AS requests, count(*) FILTER (WHERE r.cost IS NULL) AS unpriced,
+    sum(input)::bigint AS input, sum(output)::bigint AS output, sum(cache_read)::bigint AS cache_read,
+    sum(cache_write)::bigint AS cache_write, coalesce(sum(r.cost), 0)::bigint AS cost
+FROM usage_receipts r
+WHERE created_at >= ($4::date)::timestamp AT TIME ZONE 'UTC' AND created_at < ($5::date + 1)::timestamp AT TIME ZONE 'UTC'
+  AND $6::bigint IN (0, r.account_id)
+GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+`
+
+type ReportByReceiptParams struct {
+	ByDay       bool
+	ByAccount   bool
+	ByOrigin    bool
+	FirstDay    time.Time
+	LastDay     time.Time
+	OnlyAccount int64
+}
+
+type ReportByReceiptRow struct {
+	Day        string
+	Model      string
+	AccountID  int64
+	Surface    string
+	Turns      int64
+	Errors     int64
+	Requests   int64
+	Unpriced   int64
+	Input      int64
+	Output     int64
+	CacheRead  int64
+	CacheWrite int64
+	Cost       int64
+}
+
+func (q *Queries) ReportByReceipt(ctx context.Context, arg ReportByReceiptParams) ([]ReportByReceiptRow, error) {
+	rows, err := q.db.Query(ctx, reportByReceipt,
+		arg.ByDay,
+		arg.ByAccount,
+		arg.ByOrigin,
+		arg.FirstDay,
+		arg.LastDay,
+		arg.OnlyAccount,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReportByReceiptRow
+	for rows.Next() {
+		var i ReportByReceiptRow
+		if err := rows.Scan(
+			&i.Day,
+			&i.Model,
+			&i.AccountID,
+			&i.Surface,
+			&i.Turns,
+			&i.Errors,
+			&i.Requests,
+			&i.Unpriced,
+			&i.Input,
+			&i.Output,
+			&i.CacheRead,
+			&i.CacheWrite,
+			&i.Cost,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const resetSpend = `-- name: ResetSpend :exec
