@@ -74,3 +74,42 @@ func TestABadKeyIsNamedAndNeverReplaced(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "plain text", value)
 }
+
+func TestAfterRotationOnlyTheNewKeyIsNeeded(t *testing.T) {
+	t.Parallel()
+	v, store, keyFile := withSecret(t)
+	old, err := os.ReadFile(keyFile)
+	require.NoError(t, err)
+
+	done, err := v.Rotate(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, vault.Rotation{Resealed: 1}, done)
+
+	both, err := os.ReadFile(keyFile)
+	require.NoError(t, err)
+	fresh, kept := strings.CutSuffix(string(both), string(old))
+	require.True(t, kept, "earlier backups still open")
+	for content, opens := range map[string]bool{fresh: true, string(old): false} {
+		require.NoError(t, os.WriteFile(keyFile, []byte(content), 0o600))
+		v, err := vault.Open(t.Context(), keyFile, store)
+		require.NoError(t, err)
+		value, _ := v.Get(t.Context(), ref)
+		assert.Equal(t, opens, value == "plain text")
+	}
+}
+
+func TestRotationLeavesADamagedSecretAsItIs(t *testing.T) {
+	t.Parallel()
+	v, store, _ := withSecret(t)
+	damaged, err := store.Get(t.Context(), ref)
+	require.NoError(t, err)
+	damaged.Bytes[0]++
+	require.NoError(t, store.Set(t.Context(), ref, damaged))
+
+	done, err := v.Rotate(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, vault.Rotation{Damaged: 1}, done)
+	after, err := store.Get(t.Context(), ref)
+	require.NoError(t, err)
+	assert.Equal(t, damaged, after)
+}
