@@ -98,13 +98,13 @@ func (s *Server) checkAddress(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		query, _ := url.QueryUnescape(r.URL.RawQuery)
+		query, err := url.QueryUnescape(r.URL.RawQuery)
 		switch target := r.URL.Path + query; {
 		case !s.ownHost(r):
 			writeProblem(w, problem(http.StatusForbidden, "foreign_host",
 				"this daemon does not answer under that Host: set ELOWEN_PUBLIC_URL to the address that people use"))
-		case journal.Printable(target) != target:
-			writeProblem(w, problem(http.StatusBadRequest, "invalid_url", "a URL cannot hold a NUL or invalid UTF-8"))
+		case err != nil || journal.Printable(target) != target:
+			writeProblem(w, problem(http.StatusBadRequest, "invalid_url", "a URL cannot hold a NUL, invalid UTF-8 or a broken % escape"))
 		default:
 			next.ServeHTTP(w, r)
 		}

@@ -3,6 +3,9 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
 	"strconv"
 
 	"github.com/elowend/elowen/internal/api/contract"
@@ -40,7 +43,7 @@ func (s *Server) listMessages(ctx context.Context, in *messagePage) (*body[contr
 	page := entries.Range{Limit: in.Limit + 1, MessagesOnly: true}
 	var err error
 	if in.Cursor != "" {
-		if page.After, err = strconv.ParseInt(in.Cursor, 10, 64); err != nil {
+		if page.After, err = strconv.ParseInt(in.Cursor, 10, 64); err != nil || page.After < 0 {
 			return nil, errBadCursor
 		}
 	}
@@ -69,6 +72,9 @@ func (s *Server) uploadAttachment(ctx context.Context, in *upload) (*body[contra
 		return nil, project.ErrUploadTooLarge
 	}
 	attachment, err := s.Projects.Attach(ctx, in.ID, in.Name, request.Body)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, problem(http.StatusBadRequest, "incomplete_upload", "the upload did not arrive whole, and nothing of it is kept")
+	}
 	return reply(viewAttachment(attachment), err)
 }
 

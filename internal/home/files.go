@@ -51,6 +51,9 @@ func ReadJSON(path string, into any) error {
 	if err := decoder.Decode(into); err != nil {
 		return fmt.Errorf("read %s: %w", path, err)
 	}
+	if end := decoder.InputOffset(); end < int64(len(data)) {
+		return fmt.Errorf("read %s: text follows the JSON value, after byte %d", path, end)
+	}
 	return nil
 }
 

@@ -33,10 +33,12 @@ var ErrUploadTooLarge = fault.New(fault.TooLarge, "upload_too_large", "an upload
 // type comes from its content, because a provider refuses a mislabelled image.
 func (s *Service) Attach(ctx context.Context, conversationID, name string, content io.Reader) (journal.Attachment, error) {
 	buffered := bufio.NewReader(content)
-	start, _ := buffered.Peek(sniffBytes) // the copy meets any error again
+	start, err := buffered.Peek(sniffBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return journal.Attachment{}, fmt.Errorf("read an upload: %w", err)
+	}
 	a := journal.Attachment{ID: ids.New(), Name: fileName(name), MediaType: http.DetectContentType(start)}
 	a.Path = filepath.Join(s.home.Outputs(conversationID), a.ID+"-"+a.Name)
-	var err error
 	if a.Size, err = writeUpload(a.Path, buffered); err == nil {
 		err = s.store.Attachments.Create(ctx, conversationID, a)
 	}

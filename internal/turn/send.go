@@ -2,10 +2,12 @@ package turn
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
@@ -63,7 +65,11 @@ func (e *Engine) Send(ctx context.Context, c conversations.Conversation, m Messa
 	if m.ClientID != "" {
 		key = "client:" + m.ClientID
 	}
-	id, err := e.Store.Inbox.Accept(ctx, c.ID, key, input, provisionalTitle(m.Text))
+	accept := func() (string, error) { return e.Store.Inbox.Accept(ctx, c.ID, key, input, provisionalTitle(m.Text)) }
+	id, err := accept()
+	if errors.Is(err, db.ErrUnavailable) {
+		id, err = accept() // perhaps only the acknowledgement was lost, and then the key finds the row
+	}
 	if err != nil {
 		return "", err
 	}

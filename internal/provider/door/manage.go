@@ -126,6 +126,9 @@ func (d *Door) AddAccount(ctx context.Context, name, label, key string) (provide
 	if err != nil {
 		return account, err
 	}
+	if key == "" {
+		return account, invalid("the key is empty")
+	}
 	return account, d.changeExisting(ctx, name, func(ctx context.Context, _ *providers.Provider) error {
 		return d.saveAccount(ctx, name, account, key)
 	})

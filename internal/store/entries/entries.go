@@ -3,11 +3,11 @@ package entries
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/entries/internal/query"
 )
@@ -74,7 +74,7 @@ func decode[Row query.BranchRow | query.LatestMessagesRow](rows []Row) ([]journa
 		stored := []byte(row.Payload)
 		payload, err := journal.Decode(journal.Kind(row.Kind), int(row.Version), stored)
 		if err != nil {
-			return nil, fmt.Errorf("entry %d: %w", row.Seq, err)
+			return nil, fault.New(fault.Conflict, "journal_unreadable", "entry %d of the conversation cannot be read: %v", row.Seq, err)
 		}
 		list[i] = journal.Entry{Seq: row.Seq, Parent: row.Parent, At: row.CreatedAt, Payload: payload, JSON: stored}
 	}
