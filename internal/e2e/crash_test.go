@@ -161,8 +161,13 @@ func TestAStopThatTheDaemonNeverActedOnHolds(t *testing.T) {
 
 func TestKillsThroughoutALongTurnRepeatNothing(t *testing.T) {
 	t.Parallel()
-	const steps = 40
+	const steps, stride = 40, 5
+	var reach atomic.Int64 // keeps the turn from running so far ahead that kills come in a row
+	reach.Store(stride / 2)
 	i, model, c := serveScript(t, func(request scripted.Request) scripted.Response {
+		if request.Replies() > int(reach.Load()) {
+			return endlessReply()
+		}
 		if request.Replies() == steps {
 			return scripted.Text("done")
 		}
@@ -170,12 +175,14 @@ func TestKillsThroughoutALongTurnRepeatNothing(t *testing.T) {
 	})
 	c.Send("go")
 	// Where in its step each kill lands is up to the scheduler.
-	for n := 1; n < steps; n += 5 {
+	for n := 1; n < steps; n += stride {
 		stream := c.Follow(c.Path("/events"), "0")
 		for range 2*n + n%2 { // a call and a result by turns
 			stream.Until(nil, contract.EventMessage)
 		}
-		crashAndRestart(i)
+		i.Kill()
+		reach.Add(stride)
+		i.Start()
 	}
 
 	lines, written := settledLines(c), strings.Fields(workFile(c, "log"))
