@@ -1,5 +1,8 @@
 CREATE EXTENSION IF NOT EXISTS pg_trgm;
 
+-- A domain is checked when it is assigned, and a table's CHECK on every update.
+CREATE DOMAIN conversation_status AS text CHECK (VALUE IN ('idle', 'working', 'waiting', 'failed'));
+
 -- Every step rewrites its conversation's row, so pages keep room for that and
 -- no index covers a column that a step changes.
 CREATE TABLE conversations (
@@ -16,7 +19,7 @@ CREATE TABLE conversations (
     yolo              boolean NOT NULL,
     accept_edits      boolean NOT NULL,
     -- 'working' means that the loop has something to do. The sweep reads nothing else.
-    status            text NOT NULL DEFAULT 'idle' CHECK (status IN ('idle', 'working', 'waiting', 'failed')),
+    status            conversation_status NOT NULL DEFAULT 'idle',
     failure           text NOT NULL DEFAULT '',
     leaf              bigint NOT NULL DEFAULT 0,
     last_seq          bigint NOT NULL DEFAULT 0,

@@ -5,6 +5,7 @@ overrides:
     overrides:
       - {db_type: timestamptz, go_type: time.Time}
       - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
+      - {db_type: conversation_status, go_type: string}
       - {db_type: date, go_type: time.Time}
 sql:
   - &repository

@@ -102,5 +102,11 @@ func (s *Store) Pending(ctx context.Context, conversationID string) ([]Row, erro
 
 // Acknowledge retires rows, inside the commit that journals them.
 func (s *Store) Acknowledge(ctx context.Context, conversationID string, keys []string) error {
-	return s.q.Acknowledge(ctx, query.AcknowledgeParams{ConversationID: conversationID, Keys: keys})
+	// One statement for an array of keys would be planned anew each time.
+	for _, key := range keys {
+		if err := s.q.Acknowledge(ctx, query.AcknowledgeParams{ConversationID: conversationID, Key: key}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

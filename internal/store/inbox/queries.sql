@@ -6,4 +6,4 @@ SELECT key, kind, payload::text AS payload FROM inbox
 WHERE conversation_id = @conversation_id AND payload IS NOT NULL ORDER BY position;
 
 -- name: Acknowledge :exec
-UPDATE inbox SET payload = NULL WHERE conversation_id = @conversation_id AND key = ANY(@keys::text[]);
+UPDATE inbox SET payload = NULL WHERE conversation_id = @conversation_id AND key = @key;

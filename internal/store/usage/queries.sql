@@ -37,4 +37,5 @@ VALUES ((now() AT TIME ZONE 'UTC')::date, @account_id, @surface, @computer, 1, (
 ON CONFLICT (account_id, day, surface, computer) DO UPDATE SET turns = l.turns + 1, errors = l.errors + excluded.errors;
 
 -- name: OfConversations :many
-SELECT * FROM usage_by_conversation WHERE conversation_id = ANY(@ids::text[]);
+-- The subquery hides the array's length, or this would be planned anew each time.
+SELECT * FROM usage_by_conversation WHERE conversation_id = ANY(ARRAY(SELECT unnest(@ids::text[])));

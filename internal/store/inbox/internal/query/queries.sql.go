@@ -37,16 +37,16 @@ func (q *Queries) Accept(ctx context.Context, arg AcceptParams) (string, error) 
 }
 
 const acknowledge = `-- name: Acknowledge :exec
-UPDATE inbox SET payload = NULL WHERE conversation_id = $1 AND key = ANY($2::text[])
+UPDATE inbox SET payload = NULL WHERE conversation_id = $1 AND key = $2
 `
 
 type AcknowledgeParams struct {
 	ConversationID string
-	Keys           []string
+	Key            string
 }
 
 func (q *Queries) Acknowledge(ctx context.Context, arg AcknowledgeParams) error {
-	_, err := q.db.Exec(ctx, acknowledge, arg.ConversationID, arg.Keys)
+	_, err := q.db.Exec(ctx, acknowledge, arg.ConversationID, arg.Key)
 	return err
 }
 

@@ -31,9 +31,10 @@ func (q *Queries) CountTurn(ctx context.Context, arg CountTurnParams) error {
 }
 
 const ofConversations = `-- name: OfConversations :many
-SELECT conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost FROM usage_by_conversation WHERE conversation_id = ANY($1::text[])
+SELECT conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost FROM usage_by_conversation WHERE conversation_id = ANY(ARRAY(SELECT unnest($1::text[])))
 `
 
+// The subquery hides the array's length, or this would be planned anew each time.
 func (q *Queries) OfConversations(ctx context.Context, ids []string) ([]UsageByConversation, error) {
 	rows, err := q.db.Query(ctx, ofConversations, ids)
 	if err != nil {
