@@ -26,7 +26,7 @@ func parseOptions(args []string, usage io.Writer) (o options, err error) {
 	only := flags.String("only", strings.Join(scenarioNames(), ","), "the scenarios to run")
 	flags.StringVar(&o.binary, "binary", "bin/elowen", "the program to measure")
 	flags.BoolVar(&o.statements, "statements", false, "list each scenario's costliest SQL statements")
-	flags.DurationVar(&o.settle, "settle", 15*time.Second, "memory: how long the daemon is left idle")
+	flags.DurationVar(&o.settle, "settle", 10*time.Second, "memory: how long the daemon is left idle")
 	sizes := []struct {
 		value    *int
 		name     string

@@ -40,15 +40,11 @@ func measureRestarts(ctx context.Context, r *rig, o options) ([]figure, error) {
 	}, nil
 }
 
-func measureRecovery(ctx context.Context, r *rig, o options) (figures []figure, err error) {
-	for _, turns := range []int{tenth(o.turns), o.turns} {
+func measureRecovery(ctx context.Context, r *rig, o options) ([]figure, error) {
+	return atScale(o.turns, func(turns int) (figure, error) {
 		took, err := r.timeRecovery(ctx, turns)
-		if err != nil {
-			return nil, err
-		}
-		figures = append(figures, figure{fmt.Sprintf("Restart with %d unfinished turns", turns), took.Seconds(), "s", 5, "until all are dispatched"})
-	}
-	return figures, nil
+		return figure{fmt.Sprintf("Restart with %d unfinished turns", turns), took.Seconds(), "s", 5, "until all are dispatched"}, err
+	})
 }
 
 // timeRecovery kills the daemon in the middle of so many replies, and times the

@@ -36,5 +36,3 @@ func (w window) of(conversations []samples) (pooled samples) {
 	}
 	return pooled
 }
-
-func tenth(n int) int { return max(1, n/10) }

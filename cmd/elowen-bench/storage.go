@@ -15,33 +15,28 @@ const (
 )
 
 // measureStorage counts what every table and index has grown by.
-func measureStorage(ctx context.Context, r *rig, o options) (figures []figure, err error) {
+func measureStorage(ctx context.Context, r *rig, o options) ([]figure, error) {
 	empty, _, err := r.vacuumedSize(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var made int
-	var text int64
-	for _, n := range []int{tenth(o.kept), o.kept} {
-		added, err := r.runTurns(ctx, n-made, o.steps)
+	var all []conversation
+	return atScale(o.kept, func(n int) (figure, error) {
+		added, err := r.runTurns(ctx, n-len(all), o.steps)
 		if err != nil {
-			return nil, err
+			return figure{}, err
 		}
-		addedText, err := r.textBytes(ctx, added)
+		all = append(all, added...)
+		text, err := r.textBytes(ctx, all)
 		if err != nil {
-			return nil, err
+			return figure{}, err
 		}
-		made, text = n, text+addedText
 		size, entries, err := r.vacuumedSize(ctx)
-		if err != nil {
-			return nil, err
-		}
-		figures = append(figures, figure{
+		return figure{
 			fmt.Sprintf("Storage for %d conversations of %d steps", n, o.steps), mebibytes(size - empty), "MiB",
 			mebibytes(bytesPerTextByte*text + bytesPerEntry*entries), fmt.Sprintf("%d entries, %s MiB of text", entries, rounded(mebibytes(text))),
-		})
-	}
-	return figures, nil
+		}, err
+	})
 }
 
 func (r *rig) vacuumedSize(ctx context.Context) (bytes, entries int64, err error) {

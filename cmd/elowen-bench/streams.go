@@ -21,21 +21,14 @@ const (
 	streamedPace   = 50 * time.Millisecond
 )
 
-// measureStreams takes the smaller size first, since a peak never falls.
-func measureStreams(ctx context.Context, r *rig, o options) (figures []figure, err error) {
-	for _, n := range []int{tenth(o.streams), o.streams} {
+func measureStreams(ctx context.Context, r *rig, o options) ([]figure, error) {
+	return atScale(o.streams, func(n int) (figure, error) {
 		if err := r.streamAtOnce(ctx, n); err != nil {
-			return nil, err
+			return figure{}, err
 		}
 		peak, err := peakMemory(r.daemon.Pid)
-		if err != nil {
-			return nil, err
-		}
-		figures = append(figures, figure{
-			fmt.Sprintf("%d conversations streaming at once", n), mebibytes(peak), "MiB", 500, "the daemon's peak RSS; no error",
-		})
-	}
-	return figures, nil
+		return figure{fmt.Sprintf("%d conversations streaming at once", n), mebibytes(peak), "MiB", 500, "the daemon's peak RSS; no error"}, err
+	})
 }
 
 // streamAtOnce holds every reply open until all have begun.
