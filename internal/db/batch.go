@@ -14,7 +14,9 @@ const usualBatch = 8
 // and then none of them has any effect. No connection is held while fn runs.
 //
 // A queued Exec reports neither an error nor a row count, and its arguments
-// must stay unchanged until Batch returns. Queries fail with [ErrQueryInBatch].
+// must stay unchanged until Batch returns. Queries fail with [ErrQueryInBatch],
+// except through [DB.EndBatch].
+//
 // Inside a transaction the statements become part of it, and inside a batch
 // they join its queue.
 func (d *DB) Batch(ctx context.Context, fn func(context.Context) error) error {
@@ -41,9 +43,9 @@ func (d *DB) Batch(ctx context.Context, fn func(context.Context) error) error {
 	return nil
 }
 
-// EndBatch, as the last act of a [DB.Batch] function, lets read make one call of
-// Query, which travels with the batch and sees its writes. The rows' error is
-// also the batch's. Outside a batch it only calls read.
+// EndBatch lets read make one call of Query, as the last act of a [DB.Batch]
+// function. The query travels with the batch and sees its writes, and the rows'
+// error is also the batch's. Outside a batch it only calls read.
 func (d *DB) EndBatch(ctx context.Context, read func(context.Context) error) error {
 	if s := d.scope(ctx); s != nil && s.queueing {
 		s.ending = true

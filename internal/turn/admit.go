@@ -21,10 +21,7 @@ func (r *run) readInbox() error {
 		return nil
 	}
 	// Rows that are acknowledged but not committed would be read again.
-	if err := r.commit(); err != nil {
-		return err
-	}
-	queue, err := read(r, func(ctx context.Context) ([]inbox.Row, error) { return r.Store.Inbox.Pending(ctx, r.ID) })
+	queue, err := commitAndRead(r, func(ctx context.Context) ([]inbox.Row, error) { return r.Store.Inbox.Pending(ctx, r.ID) })
 	r.queue = queue
 	return err
 }
