@@ -19,6 +19,9 @@ import (
 
 const (
 	heartbeatEvery = 15 * time.Second
+	// relayEvery gathers a burst of events into one write and one read of the
+	// state. An event after a pause goes out at once.
+	relayEvery = 5 * time.Millisecond
 	// writeTimeout drops a client that has stopped reading.
 	writeTimeout = 30 * time.Second
 )
@@ -91,9 +94,12 @@ func (s *Server) stream(f feed, topics ...events.Topic) *huma.StreamResponse {
 func (s *Server) pump(ctx context.Context, f feed, subscription *events.Subscription, out *eventWriter) {
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
+	var relayed time.Time
 	for err := error(nil); out.flush() == nil && err == nil; {
 		select {
 		case <-subscription.Ready():
+			time.Sleep(relayEvery - time.Since(relayed))
+			relayed = time.Now()
 			var batch []events.Event
 			if batch, err = subscription.Take(); err == nil {
 				err = f.relay(ctx, out, batch)
