@@ -16,6 +16,7 @@ import (
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/audit"
+	"github.com/elowend/elowen/internal/store/tokens"
 )
 
 const loginCookie = "elowen_login"
@@ -24,6 +25,8 @@ var (
 	errNoCredential  = fault.New(fault.Unauthenticated, "unauthenticated", "send a token as `Authorization: Bearer`, or log in")
 	errForeignOrigin = fault.New(fault.Forbidden, "foreign_origin", "a page of another site cannot act with a login cookie")
 	errNotAdmin      = fault.New(fault.Forbidden, "admin_required", "only an administrator can do this")
+	errReadOnlyToken = fault.New(fault.Forbidden, "read_only_token", "an advisor token can only read")
+	errComputerToken = fault.New(fault.Forbidden, "computer_token", "a computer's token only connects that computer")
 )
 
 // caller is a request, with who has made it. The identity is zero on a route
@@ -52,8 +55,7 @@ func (s *Server) guard(ctx huma.Context, next func(huma.Context)) {
 		writeProblem(w, s.problemFor(err, declared.id))
 		return
 	}
-	address, _, _ := net.SplitHostPort(r.RemoteAddr)
-	acting := audit.WithActor(ctx.Context(), audit.Actor{AccountID: who.AccountID, Name: who.Username, Address: address})
+	acting := audit.WithActor(ctx.Context(), audit.Actor{AccountID: who.AccountID, Name: who.Username, Address: s.clientAddress(r)})
 	next(huma.WithContext(ctx, context.WithValue(acting, callerKey{}, caller{who, r})))
 }
 
@@ -68,7 +70,19 @@ func (s *Server) admit(r *http.Request, to audience) (auth.Identity, error) {
 	return who, err
 }
 
+// authenticate returns the caller, if their kind of token can make the request.
 func (s *Server) authenticate(r *http.Request) (auth.Identity, error) {
+	who, err := s.identify(r)
+	switch {
+	case who.Kind == tokens.Computer:
+		return auth.Identity{}, errComputerToken
+	case who.Kind == tokens.Advisor && r.Method != http.MethodGet:
+		return auth.Identity{}, errReadOnlyToken
+	}
+	return who, err
+}
+
+func (s *Server) identify(r *http.Request) (auth.Identity, error) {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return s.Auth.Authenticate(r.Context(), strings.TrimSpace(token))
 	}

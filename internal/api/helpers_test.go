@@ -15,6 +15,8 @@ import (
 	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/projects"
 	"github.com/elowend/elowen/internal/store/tokens"
 	"github.com/elowend/elowen/internal/testkit/instance"
 	"github.com/elowend/elowen/internal/testkit/pgtest"
@@ -43,11 +45,13 @@ func withToken(i *instance.Instance, token string) *instance.Session {
 func member(i *instance.Instance) *instance.Session {
 	i.T.Helper()
 	repositories := store.New(pgtest.Connect(i.T, i.DatabaseURL))
-	account, err := repositories.Accounts.Create(i.Context, "member", false, []string{"*"})
+	account, err := repositories.Accounts.Create(i.Context, accounts.Account{
+		Username: "member", Models: []string{"*"}, Standing: accounts.Standing{Tools: []string{"*"}, Plugins: []string{"*"}},
+	})
 	require.NoError(i.T, err)
-	_, err = repositories.Projects.Create(i.Context, "theirs", "host", i.T.TempDir(), account.ID)
+	_, err = repositories.Projects.Create(i.Context, projects.Project{Name: "theirs", Kind: "host", Path: i.T.TempDir()}, account.ID)
 	require.NoError(i.T, err)
-	token, err := auth.New(repositories).Issue(i.Context, account.ID, tokens.API, "test")
+	token, err := auth.New(auth.Config{Store: repositories}).Issue(i.Context, account.ID, tokens.API, "test")
 	require.NoError(i.T, err)
 	return withToken(i, token)
 }

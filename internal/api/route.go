@@ -69,7 +69,7 @@ func handle[In, Out any](s *Server, r route, handler func(context.Context, *In) 
 	huma.Register(s.api, operation, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
-			return nil, s.problemFor(err, r.id)
+			return nil, withRetryAfter(s.problemFor(err, r.id), err)
 		}
 		return out, nil
 	})

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/auth/sso"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/pluginhost"
@@ -31,6 +33,7 @@ import (
 type Config struct {
 	Store    *store.Store
 	Auth     *auth.Service
+	SSO      *sso.Service
 	People   *people.Service
 	Engine   *turn.Engine
 	Door     *door.Door
@@ -47,6 +50,8 @@ type Config struct {
 	Hosts []string
 	// PublicURL is where browsers reach it through a proxy, if they do.
 	PublicURL string
+	// TrustedProxies are those whose X-Forwarded headers count.
+	TrustedProxies []netip.Prefix
 }
 
 // Server is the daemon's one HTTP handler.
@@ -95,6 +100,7 @@ func New(config Config) *Server {
 	s.projectRoutes()
 	s.providerRoutes()
 	s.settingsRoutes()
+	s.pluginRoutes(router)
 	s.pluginSettingsRoutes()
 	s.vaultRoutes()
 	s.usageRoutes()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"net/http"
 	"reflect"
@@ -13,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
+	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/fault"
 )
@@ -45,6 +47,13 @@ func (e *eventWriter) add(name, id string, data any) {
 	e.pending.WriteByte('\n')
 }
 
+func (e *eventWriter) addHeartbeat() { e.pending.WriteString(": alive\n\n") }
+
+func beginEvents(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+}
+
 func (e *eventWriter) flush() error {
 	if e.err != nil {
 		return e.err
@@ -67,16 +76,19 @@ type feed interface {
 	relay(ctx context.Context, out *eventWriter, batch []events.Event) error
 }
 
-// stream serves a feed. It subscribes before the feed reads anything, so nothing
-// falls between the two.
+// stream serves a feed. It subscribes before the credential is checked again and
+// before the feed reads anything, so nothing falls between them.
 func (s *Server) stream(f feed, topics ...events.Topic) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(hctx huma.Context) {
 		_, w := humachi.Unwrap(hctx)
 		ctx, out := hctx.Context(), &eventWriter{w: w}
-		subscription := s.Events.Subscribe(topics...)
-		defer subscription.Close()
 		accountID := callerOf(ctx).AccountID
-		err := s.countStream(accountID, 1)
+		subscription := s.Events.Subscribe(append(topics, events.Credentials(accountID))...)
+		defer subscription.Close()
+		_, err := s.Auth.Recheck(ctx, callerOf(ctx).Identity)
+		if err == nil {
+			err = s.countStream(accountID, 1)
+		}
 		if err == nil {
 			defer func() { _ = s.countStream(accountID, -1) }() // only adding can fail
 			err = f.open(ctx, out)
@@ -85,8 +97,7 @@ func (s *Server) stream(f feed, topics ...events.Topic) *huma.StreamResponse {
 			writeProblem(w, s.problemFor(err, hctx.Operation().OperationID))
 			return
 		}
-		w.Header().Set("Content-Type", "text/event-stream")
-		w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+		beginEvents(w)
 		s.pump(ctx, f, subscription, out)
 	}}
 }
@@ -101,20 +112,34 @@ func (s *Server) pump(ctx context.Context, f feed, subscription *events.Subscrip
 			time.Sleep(relayEvery - time.Since(relayed))
 			relayed = time.Now()
 			var batch []events.Event
-			if batch, err = subscription.Take(); err == nil {
+			if batch, err = subscription.Take(); slices.ContainsFunc(batch, isRevocation) && s.revoked(ctx) {
+				return
+			} else if err == nil {
 				err = f.relay(ctx, out, batch)
 			}
 		case <-heartbeat.C:
-			out.pending.WriteString(": alive\n\n")
-			if _, refused := s.authenticate(callerOf(ctx).request); fault.From(refused) != nil {
+			if s.revoked(ctx) {
 				return
 			}
+			out.addHeartbeat()
 		case <-ctx.Done():
 			return
 		case <-s.closing.Done():
 			return
 		}
 	}
+}
+
+func isRevocation(event events.Event) bool {
+	_, is := event.(events.Revoked)
+	return is
+}
+
+// revoked checks the caller's credential again. An outage of the database is no
+// revocation: the next heartbeat asks again.
+func (s *Server) revoked(ctx context.Context) bool {
+	_, err := s.Auth.Recheck(ctx, callerOf(ctx).Identity)
+	return errors.Is(err, auth.ErrBadToken)
 }
 
 func (s *Server) countStream(accountID int64, change int) error {

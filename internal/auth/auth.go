@@ -1,116 +1,94 @@
-// Package auth says who is asking: it issues and checks tokens and passwords.
+// Package auth says who is asking: it issues and checks tokens, passwords,
+// one-time codes and tickets. The context's audit actor gives the address that
+// guesses are counted against.
 package auth
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"time"
 
-	"github.com/elowend/elowen/internal/fault"
-	"github.com/elowend/elowen/internal/ids"
-	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/tokens"
-)
-
-// How long tokens last. An API token lasts until it is revoked.
-const (
-	LoginLifetime = 30 * 24 * time.Hour
-	SetupLifetime = 7 * 24 * time.Hour
+	"github.com/elowend/elowen/internal/vault"
 )
 
 const concurrentHashes = 2
 
-var (
-	// ErrBadToken refuses a credential that is unknown, expired or revoked.
-	ErrBadToken = fault.New(fault.Unauthenticated, "invalid_token", "the token is wrong, expired or revoked")
-	// ErrBadLogin does not say which of the two was wrong.
-	ErrBadLogin = fault.New(fault.Unauthenticated, "invalid_login", "the username or the password is wrong")
-)
-
 // Identity is an authenticated caller.
 type Identity = tokens.Holder
 
+// Config is what the service works with. Issuing and checking tokens needs only
+// the store.
+type Config struct {
+	Store    *store.Store
+	Vault    *vault.Vault
+	Settings *settings.Service
+	Events   *events.Hub
+	// Now is the clock of codes, tickets and guess limits. Nil is the system's.
+	Now func() time.Time
+}
+
 // Service issues and checks credentials.
 type Service struct {
-	store   *store.Store
+	Config
 	hashing chan struct{}
+	guesses *limiter
+	tickets ticketBook
 }
 
 // New returns the service.
-func New(store *store.Store) *Service {
-	return &Service{store: store, hashing: make(chan struct{}, concurrentHashes)}
+func New(config Config) *Service {
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	return &Service{
+		Config: config, hashing: make(chan struct{}, concurrentHashes),
+		guesses: newLimiter(config.Now, maxTallies), tickets: ticketBook{open: map[string]ticket{}},
+	}
 }
 
-// Issue makes a token and returns its secret, of which only a hash is kept.
-func (s *Service) Issue(ctx context.Context, accountID int64, kind tokens.Kind, name string) (string, error) {
-	secret := "elw_" + rand.Text()
-	token := tokens.Token{ID: ids.New(), AccountID: accountID, Kind: kind, Name: name, Hash: hash(secret)}
-	switch kind {
-	case tokens.Login:
-		token.Lifetime = LoginLifetime
-	case tokens.Setup:
-		token.Lifetime = SetupLifetime
-	case tokens.API:
-	}
-	return secret, s.store.Tokens.Create(ctx, token)
+// Methods is how an account can log in.
+type Methods struct {
+	Password          bool
+	TOTP              bool
+	RecoveryCodesLeft int
+	Identities        []accounts.Identity
 }
 
-// Authenticate returns the caller that a token stands for.
-func (s *Service) Authenticate(ctx context.Context, secret string) (Identity, error) {
-	holder, err := s.store.Tokens.Find(ctx, hash(secret))
-	if errors.Is(err, tokens.ErrNotFound) || holder.Kind == tokens.Setup {
-		return Identity{}, ErrBadToken
-	}
-	return holder, err
-}
-
-// Login checks a password and returns a login token.
-func (s *Service) Login(ctx context.Context, username, password string) (string, error) {
-	account, err := s.store.Accounts.GetByUsername(ctx, journal.Printable(username))
-	if err != nil && !errors.Is(err, accounts.ErrNotFound) {
-		return "", err
-	}
-	if matches, err := s.passwordMatches(ctx, account.PasswordHash, password); err != nil {
-		return "", err
-	} else if !matches {
-		return "", ErrBadLogin
-	}
-	return s.Issue(ctx, account.ID, tokens.Login, "login")
-}
-
-// ChoosePassword spends a setup token, and returns a login token.
-func (s *Service) ChoosePassword(ctx context.Context, setupSecret, password string) (login string, err error) {
-	holder, err := s.store.Tokens.Find(ctx, hash(setupSecret))
-	if errors.Is(err, tokens.ErrNotFound) || (err == nil && holder.Kind != tokens.Setup) {
-		return "", ErrBadToken
-	} else if err != nil {
-		return "", err
-	}
-	passwordHash, err := s.HashPassword(ctx, password)
-	if err != nil {
-		return "", err
-	}
-	err = s.store.DB.Tx(ctx, func(ctx context.Context) error {
-		if err := s.store.Accounts.SetPassword(ctx, holder.AccountID, passwordHash); err != nil {
+// Methods returns how an account can log in.
+func (s *Service) Methods(ctx context.Context, accountID int64) (methods Methods, err error) {
+	err = s.Store.DB.Snapshot(ctx, func(ctx context.Context) error {
+		account, err := s.Store.Accounts.Get(ctx, accountID)
+		if err != nil {
 			return err
 		}
-		if err := s.store.Tokens.Delete(ctx, holder.AccountID, holder.TokenID); err != nil {
+		factor, err := s.Store.Factors.Get(ctx, accountID)
+		if err != nil {
 			return err
 		}
-		login, err = s.Issue(ctx, holder.AccountID, tokens.Login, "login")
+		methods = Methods{Password: account.PasswordHash != "", TOTP: factor.On, RecoveryCodesLeft: factor.RecoveryCodesLeft}
+		methods.Identities, err = s.Store.Accounts.Identities(ctx, accountID)
 		return err
 	})
-	if errors.Is(err, tokens.ErrNotFound) {
-		return "", ErrBadToken
-	}
-	return login, err
+	return methods, err
 }
 
-// A token has 128 random bits, so a fast hash is enough.
+// locked runs one transaction under an account's lock.
+func (s *Service) locked(ctx context.Context, accountID int64, change func(context.Context, accounts.Account) error) error {
+	return s.Store.DB.Tx(ctx, func(ctx context.Context) error {
+		account, err := s.Store.Accounts.Lock(ctx, accountID)
+		if err != nil {
+			return err
+		}
+		return change(ctx, account)
+	})
+}
+
+// A token has 128 random bits and a recovery code 80, so a fast hash is enough.
 func hash(secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
 	return sum[:]

@@ -26,6 +26,12 @@ func (d *daemon) configure(context.Context) (err error) {
 	c.Listen = cmp.Or(d.Listen, env("ELOWEN_LISTEN"), c.Listen, DefaultListen)
 	c.DatabaseURL = cmp.Or(env("ELOWEN_DATABASE_URL"), c.DatabaseURL)
 	c.PublicURL = strings.TrimRight(cmp.Or(env("ELOWEN_PUBLIC_URL"), c.PublicURL), "/")
+	if proxies := env("ELOWEN_TRUSTED_PROXIES"); proxies != "" {
+		c.TrustedProxies = []string{proxies}
+	}
+	if d.proxies, err = parseProxies(c.TrustedProxies); err != nil {
+		return err
+	}
 	if size := env("ELOWEN_POOL_SIZE"); size != "" {
 		if c.PoolSize, err = strconv.Atoi(size); err != nil {
 			return fmt.Errorf("ELOWEN_POOL_SIZE must be a number of connections, not %q", size)

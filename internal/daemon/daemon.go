@@ -10,11 +10,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/elowend/elowen/internal/api"
 	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/auth/sso"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/people"
@@ -46,6 +48,8 @@ type Options struct {
 	// Out takes what the operator must read, such as the one-time link.
 	Out    io.Writer
 	Logger *slog.Logger
+	// Now, if set, is the clock of one-time codes, tickets and guess limits.
+	Now func() time.Time
 	// Ready, if set, is called once the daemon serves.
 	Ready func(home.Client)
 }
@@ -54,6 +58,7 @@ type Options struct {
 type daemon struct {
 	Options
 	config   home.Config
+	proxies  []netip.Prefix
 	seat     string
 	listener net.Listener
 	store    *store.Store
@@ -124,7 +129,7 @@ func (d *daemon) background(task func(context.Context)) {
 func (d *daemon) assemble(ctx context.Context) (err error) {
 	p := api.Config{
 		Store: d.store, Logger: d.Logger, Version: d.Version, Hosts: d.hosts(), PublicURL: d.config.PublicURL,
-		Events: events.NewHub(), Auth: auth.New(d.store), Projects: project.New(d.store, d.Home, d.denied),
+		Events: events.NewHub(), TrustedProxies: d.proxies, Projects: project.New(d.store, d.Home, d.denied),
 	}
 	if p.Vault, err = vault.Open(ctx, d.Home.VaultKeyFile(), d.store.Secrets); err != nil {
 		return err
@@ -141,6 +146,10 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 		return err
 	}
 	p.People = people.New(d.store, p.Settings, p.Events)
+	p.Auth = auth.New(auth.Config{Store: d.store, Vault: p.Vault, Settings: p.Settings, Events: p.Events, Now: d.Now})
+	if p.SSO, err = sso.New(p.Auth, p.People); err != nil {
+		return err
+	}
 	p.Door = door.New(d.store, p.Vault, p.Settings)
 	p.Door.Offered = p.People.PruneModels
 	d.stops = append(d.stops, p.Door.Close)

@@ -68,7 +68,10 @@ type RetryPolicyChanged struct{ Revision int64 }
 
 // Revoked says that an account may have lost a credential or a grant. Whatever
 // is open under one checks it again.
-type Revoked struct{}
+type Revoked struct {
+	// Login is set when a login has ended, which closes all ticketed sockets.
+	Login bool
+}
 
 func (Revoked) event()            {}
 func (Committed) event()          {}

@@ -29,6 +29,8 @@ type Config struct {
 	Listen string `json:"listen,omitempty"`
 	// PublicURL is where people reach the daemon, if not at Listen.
 	PublicURL string `json:"publicUrl,omitempty"`
+	// TrustedProxies are the addresses and networks whose X-Forwarded headers count.
+	TrustedProxies []string `json:"trustedProxies,omitempty"`
 	// DatabaseURL names an external server. Without it there is a private one.
 	DatabaseURL string `json:"databaseUrl,omitempty"`
 	// PoolSize is the daemon's number of database connections.

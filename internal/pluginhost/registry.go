@@ -46,6 +46,7 @@ type offers struct {
 	tools    []*Tool
 	prompts  []systemPrompt
 	contexts []turnContext
+	routes   []Route
 }
 
 type systemPrompt struct{ plugin, text string }
@@ -70,6 +71,7 @@ func Load(plugins []sdk.Plugin, services Services) *Registry {
 		r.tools = append(r.tools, h.tools...)
 		r.prompts = append(r.prompts, h.prompts...)
 		r.contexts = append(r.contexts, h.contexts...)
+		r.routes = append(r.routes, h.routes...)
 	}
 	return r
 }

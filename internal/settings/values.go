@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/elowend/elowen/internal/fault"
 )
@@ -19,6 +20,10 @@ type Values struct {
 	Retry          RetryPolicy `json:"retry"`
 
 	PersonalProjectLimit int `json:"personalProjectLimit" doc:"The most personal projects of one account."`
+
+	Brand                 string   `json:"brand" doc:"The instance's name, as authenticator apps show it."`
+	SSODefaultProjects    []string `json:"ssoDefaultProjects" doc:"The ids of the projects that an account made by single sign-on joins."`
+	SSONewPersonalProject bool     `json:"ssoNewPersonalProject" doc:"Whether such an account gets a personal project."`
 }
 
 // RetryPolicy says how long one provider account is tried before the next.
@@ -35,6 +40,8 @@ type RetryPolicy struct {
 func Defaults() Values {
 	return Values{
 		FallbackModels:       []string{},
+		Brand:                "Elowen",
+		SSODefaultProjects:   []string{},
 		MaxSteps:             200,
 		PersonalProjectLimit: 3,
 		InlineLimit:          60_000,
@@ -50,6 +57,7 @@ func (v Values) validate() error {
 		within("inlineLimit", v.InlineLimit, 4_000, 8_000_000),
 		within("maxStreams", v.MaxStreams, 1, 100_000),
 		within("personalProjectLimit", v.PersonalProjectLimit, 0, 1000),
+		within("the length of brand", utf8.RuneCountInString(strings.TrimSpace(v.Brand)), 1, 120),
 		within("retry.maxAttempts", v.Retry.MaxAttempts, 1, 100),
 		within("retry.baseDelayMs", v.Retry.BaseDelayMs, 0, hour),
 		within("retry.maxDelayMs", v.Retry.MaxDelayMs, 0, hour),

@@ -24,6 +24,7 @@ sql:
   - {<<: *repository, queries: audit/queries.sql, gen: {go: {<<: *options, out: audit/internal/query}}}
   - {<<: *repository, queries: conversations/queries.sql, gen: {go: {<<: *options, out: conversations/internal/query}}}
   - {<<: *repository, queries: entries/queries.sql, gen: {go: {<<: *options, out: entries/internal/query}}}
+  - {<<: *repository, queries: factors/queries.sql, gen: {go: {<<: *options, out: factors/internal/query}}}
   - {<<: *repository, queries: inbox/queries.sql, gen: {go: {<<: *options, out: inbox/internal/query}}}
   - {<<: *repository, queries: lease/queries.sql, gen: {go: {<<: *options, out: lease/internal/query}}}
   - {<<: *repository, queries: pluginsettings/queries.sql, gen: {go: {<<: *options, out: pluginsettings/internal/query}}}
@@ -35,6 +36,7 @@ sql:
   - {<<: *repository, queries: rules/queries.sql, gen: {go: {<<: *options, out: rules/internal/query}}}
   - {<<: *repository, queries: secrets/queries.sql, gen: {go: {<<: *options, out: secrets/internal/query}}}
   - {<<: *repository, queries: settings/queries.sql, gen: {go: {<<: *options, out: settings/internal/query}}}
+  - {<<: *repository, queries: sso/queries.sql, gen: {go: {<<: *options, out: sso/internal/query}}}
   - {<<: *repository, queries: tokens/queries.sql, gen: {go: {<<: *options, out: tokens/internal/query}}}
   - {<<: *repository, queries: usage/queries.sql, gen: {go: {<<: *options, out: usage/internal/query}}}
   - {<<: *repository, queries: waits/queries.sql, gen: {go: {<<: *options, out: waits/internal/query}}}

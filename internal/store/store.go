@@ -9,6 +9,7 @@ import (
 	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/entries"
+	"github.com/elowend/elowen/internal/store/factors"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/lease"
 	"github.com/elowend/elowen/internal/store/pluginsettings"
@@ -20,6 +21,7 @@ import (
 	"github.com/elowend/elowen/internal/store/rules"
 	"github.com/elowend/elowen/internal/store/secrets"
 	"github.com/elowend/elowen/internal/store/settings"
+	"github.com/elowend/elowen/internal/store/sso"
 	"github.com/elowend/elowen/internal/store/tokens"
 	"github.com/elowend/elowen/internal/store/usage"
 	"github.com/elowend/elowen/internal/store/waits"
@@ -34,6 +36,7 @@ type Store struct {
 	Audit          *audit.Store
 	Conversations  *conversations.Store
 	Entries        *entries.Store
+	Factors        *factors.Store
 	Inbox          *inbox.Store
 	Lease          *lease.Store
 	PluginSettings *pluginsettings.Store
@@ -45,6 +48,7 @@ type Store struct {
 	Rules          *rules.Store
 	Secrets        *secrets.Store
 	Settings       *settings.Store
+	SSO            *sso.Store
 	Tokens         *tokens.Store
 	Usage          *usage.Store
 	Waits          *waits.Store
@@ -59,6 +63,7 @@ func New(database *db.DB) *Store {
 		Audit:          audit.New(database),
 		Conversations:  conversations.New(database),
 		Entries:        entries.New(database),
+		Factors:        factors.New(database),
 		Inbox:          inbox.New(database),
 		Lease:          lease.New(database),
 		PluginSettings: pluginsettings.New(database),
@@ -70,6 +75,7 @@ func New(database *db.DB) *Store {
 		Rules:          rules.New(database),
 		Secrets:        secrets.New(database),
 		Settings:       settings.New(database),
+		SSO:            sso.New(database),
 		Tokens:         tokens.New(database),
 		Usage:          usage.New(database),
 		Waits:          waits.New(database),

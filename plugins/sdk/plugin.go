@@ -39,6 +39,7 @@ type Host interface {
 	// with that input and hidden from people, so it may change freely without
 	// costing the prompt cache.
 	AddTurnContext(where Placement, text TurnContext)
+	Routes
 
 	// Settings decodes the plugin's settings, secrets included, as JSON by their
 	// names. It reads them anew each time, and fails if any cannot be read.

@@ -4,6 +4,7 @@ package contract
 type Login struct {
 	Username string `json:"username" maxLength:"200"`
 	Password string `json:"password" maxLength:"1024" writeOnly:"true"`
+	Code     string `json:"code,omitempty" maxLength:"64" writeOnly:"true" doc:"A one-time code or a recovery code, if two-factor login is on."`
 }
 
 // Setup chooses a password with the token of a one-time link.

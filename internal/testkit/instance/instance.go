@@ -42,6 +42,8 @@ type Instance struct {
 	DatabaseURL string
 	// Env holds further NAME=value pairs.
 	Env []string
+	// Now, if set, is the login clock of a daemon in this process.
+	Now func() time.Time
 	// Log is the output of every start.
 	Log *Log
 	// Process is nil unless the real binary runs.
@@ -90,6 +92,7 @@ func (i *Instance) StartInProcess(plugins ...sdk.Plugin) *Instance {
 	options := daemon.Options{
 		Home: i.Home, Version: "test", Getenv: lookup(i.Environ()), Out: i.Log, Logger: slog.New(slog.NewTextHandler(i.Log, nil)),
 		Plugins: append([]sdk.Plugin{files.New(), terminal.New(), askuser.New(), runtimecontext.New()}, plugins...),
+		Now:     i.Now,
 		Ready:   func(home.Client) { close(ready) },
 	}
 	go func() { done <- daemon.Run(ctx, options) }()

@@ -91,6 +91,15 @@ func (h *Host) AddTurnContext(where sdk.Placement, text sdk.TurnContext) {
 	h.contexts[where] = append(h.contexts[where], text)
 }
 
+// AddRoute implements [sdk.Host]. There is no server: routes need a whole instance.
+func (h *Host) AddRoute(string, sdk.RouteHandler) {}
+
+// AddStream implements [sdk.Host], as AddRoute does.
+func (h *Host) AddStream(string, sdk.StreamHandler) {}
+
+// AddSocket implements [sdk.Host], as AddRoute does.
+func (h *Host) AddSocket(string, sdk.SocketHandler) {}
+
 // Timezone implements [sdk.Host].
 func (h *Host) Timezone(context.Context) (string, error) { return h.Zone, h.ZoneError }
 

@@ -70,3 +70,13 @@ func (q *Queries) Record(ctx context.Context, arg RecordParams) error {
 	)
 	return err
 }
+
+const trimRefusals = `-- name: TrimRefusals :exec
+DELETE FROM audit_log WHERE action = 'login.refuse'
+AND id <= (SELECT r.id FROM audit_log r WHERE r.action = 'login.refuse' ORDER BY r.id DESC OFFSET $1 LIMIT 1)
+`
+
+func (q *Queries) TrimRefusals(ctx context.Context, kept int32) error {
+	_, err := q.db.Exec(ctx, trimRefusals, kept)
+	return err
+}

@@ -5,6 +5,7 @@ package query
 
 import (
 	"context"
+	"time"
 )
 
 const create = `-- name: Create :exec
@@ -33,8 +34,8 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) error {
 	return err
 }
 
-const delete = `-- name: Delete :execrows
-DELETE FROM tokens WHERE id = $1 AND account_id = $2
+const delete = `-- name: Delete :one
+DELETE FROM tokens WHERE id = $1 AND account_id = $2 RETURNING id, kind, name, created_at, expires_at
 `
 
 type DeleteParams struct {
@@ -42,32 +43,58 @@ type DeleteParams struct {
 	AccountID int64
 }
 
-func (q *Queries) Delete(ctx context.Context, arg DeleteParams) (int64, error) {
-	result, err := q.db.Exec(ctx, delete, arg.ID, arg.AccountID)
+type DeleteRow struct {
+	ID        string
+	Kind      string
+	Name      string
+	CreatedAt time.Time
+	ExpiresAt *time.Time
+}
+
+func (q *Queries) Delete(ctx context.Context, arg DeleteParams) (DeleteRow, error) {
+	row := q.db.QueryRow(ctx, delete, arg.ID, arg.AccountID)
+	var i DeleteRow
+	err := row.Scan(
+		&i.ID,
+		&i.Kind,
+		&i.Name,
+		&i.CreatedAt,
+		&i.ExpiresAt,
+	)
+	return i, err
+}
+
+const deleteExpired = `-- name: DeleteExpired :exec
+DELETE FROM tokens WHERE account_id = $1 AND expires_at <= now()
+`
+
+func (q *Queries) DeleteExpired(ctx context.Context, accountID int64) error {
+	_, err := q.db.Exec(ctx, deleteExpired, accountID)
+	return err
+}
+
+const deleteKind = `-- name: DeleteKind :execrows
+DELETE FROM tokens WHERE account_id = $1 AND kind = $2 AND id <> $3
+`
+
+type DeleteKindParams struct {
+	AccountID int64
+	Kind      string
+	ExceptID  string
+}
+
+func (q *Queries) DeleteKind(ctx context.Context, arg DeleteKindParams) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteKind, arg.AccountID, arg.Kind, arg.ExceptID)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const deleteKind = `-- name: DeleteKind :exec
-DELETE FROM tokens WHERE account_id = $1 AND kind = $2
-`
-
-type DeleteKindParams struct {
-	AccountID int64
-	Kind      string
-}
-
-func (q *Queries) DeleteKind(ctx context.Context, arg DeleteKindParams) error {
-	_, err := q.db.Exec(ctx, deleteKind, arg.AccountID, arg.Kind)
-	return err
-}
-
 const find = `-- name: Find :one
-SELECT t.id, t.kind, t.account_id, a.username, a.admin
+SELECT t.id, t.kind, t.account_id, a.username, a.admin, a.plugins
 FROM tokens t JOIN accounts a ON a.id = t.account_id
-WHERE t.hash = $1 AND NOT a.disabled AND (t.expires_at IS NULL OR t.expires_at > now())
+WHERE t.hash = $1 AND a.kind = 'person' AND NOT a.disabled AND (t.expires_at IS NULL OR t.expires_at > now())
 `
 
 type FindRow struct {
@@ -76,6 +103,7 @@ type FindRow struct {
 	AccountID int64
 	Username  string
 	Admin     bool
+	Plugins   []string
 }
 
 func (q *Queries) Find(ctx context.Context, hash []byte) (FindRow, error) {
@@ -87,6 +115,47 @@ func (q *Queries) Find(ctx context.Context, hash []byte) (FindRow, error) {
 		&i.AccountID,
 		&i.Username,
 		&i.Admin,
+		&i.Plugins,
 	)
 	return i, err
+}
+
+const list = `-- name: List :many
+SELECT id, kind, name, created_at, expires_at FROM tokens
+WHERE account_id = $1 AND kind <> 'setup' AND (expires_at IS NULL OR expires_at > now())
+ORDER BY created_at, id
+`
+
+type ListRow struct {
+	ID        string
+	Kind      string
+	Name      string
+	CreatedAt time.Time
+	ExpiresAt *time.Time
+}
+
+func (q *Queries) List(ctx context.Context, accountID int64) ([]ListRow, error) {
+	rows, err := q.db.Query(ctx, list, accountID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRow
+	for rows.Next() {
+		var i ListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Name,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
