@@ -78,6 +78,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/people, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/project, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/runner, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/slots, desc: higher layer}
@@ -114,6 +115,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/people, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/project, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/runner, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/slots, desc: higher layer}
@@ -133,6 +135,7 @@ linters:
             - "**/internal/delegation/**"
             - "**/internal/memory/**"
             - "**/internal/pluginhost/**"
+            - "**/internal/people/**"
             - "**/internal/project/**"
             - "**/internal/runner/**"
             - "**/internal/slots/**"

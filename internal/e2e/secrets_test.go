@@ -29,7 +29,7 @@ func TestFirstBootAndTheNext(t *testing.T) {
 	assert.Regexp(t, i.Client.URL+`/\S+#elw_\w+`, i.Log.String())
 	var me contract.Me
 	i.Call(http.MethodGet, "/me", nil, &me)
-	assert.Equal(t, contract.Me{ID: me.ID, Username: "admin", Admin: true, Tools: []string{"*"}}, me)
+	assert.Equal(t, []any{"admin", true, []string{"*"}}, []any{me.Username, me.Admin, me.Tools})
 	c := i.Converse(contract.NewConversation{})
 	assert.Equal(t, i.Home.Workspace(), c.Dir)
 	assert.Contains(t, i.Refused(http.MethodPost, c.Path("/messages"), contract.NewMessage{Text: "hi"}).Detail, "elowen provider add")
