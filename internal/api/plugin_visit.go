@@ -65,7 +65,7 @@ func (v *visit) check() error {
 	case now.Admin != v.who.Admin:
 		return errAccessChanged
 	}
-	return nil
+	return context.Cause(v.ctx)
 }
 
 // watch ends the visit when access ends or the daemon stops. An outage of the
