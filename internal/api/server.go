@@ -16,9 +16,9 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/auth"
-	"github.com/elowend/elowen/internal/auth/sso"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/people"
+	"github.com/elowend/elowen/internal/people/sso"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/auth"
-	"github.com/elowend/elowen/internal/auth/sso"
+	"github.com/elowend/elowen/internal/people/sso"
 	stored "github.com/elowend/elowen/internal/store/sso"
 )
 

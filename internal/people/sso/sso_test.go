@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/elowend/elowen/internal/api/contract"
-	"github.com/elowend/elowen/internal/auth/sso"
 	"github.com/elowend/elowen/internal/auth/totp"
+	"github.com/elowend/elowen/internal/people/sso"
 	"github.com/elowend/elowen/internal/testkit/instance"
 	"github.com/elowend/elowen/internal/testkit/pgtest"
 )
