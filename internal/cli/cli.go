@@ -100,6 +100,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.serveCommand(), a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand(),
 		a.runCommand(), a.conversationCommand(), a.answerCommand(), a.providerCommand(), a.modelCommand(),
 		a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),
+		a.userCommand(), a.grantCommand(), a.presetCommand(), a.pluginCommand(), a.usageCommand(), a.auditCommand(), a.vaultCommand(),
+		a.tokenCommand(), a.totpCommand(), a.ssoCommand(),
 	)
 	root.Version, root.SilenceErrors, root.SilenceUsage = a.Version, true, true
 	root.SetVersionTemplate("elowen {{.Version}}\n")

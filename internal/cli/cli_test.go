@@ -185,12 +185,12 @@ func TestPatchSetting(t *testing.T) {
 		{"retry.a", new("5"), `{"retry":{"a":5,"b":2}}`},
 		{"retry.a", nil, `{"retry":{"b":2}}`},
 	} {
-		patch, err := patchSetting(current, c.name, c.text)
+		patch, err := settingsRevision{Values: current}.patch(c.name, c.text)
 		require.NoError(t, err)
 		assert.JSONEq(t, c.want, compactJSON(patch))
 	}
 	for _, name := range []string{"steps", "steps.a", "retry.c", "nope"} {
-		_, err := patchSetting(current, name, new("many"))
+		_, err := settingsRevision{Values: current}.patch(name, new("many"))
 		assert.ErrorAs(t, err, new(usageError), name)
 	}
 }

@@ -151,6 +151,22 @@ func hasStatus(err error, status int) bool {
 	return ok && problem.Status == status
 }
 
+func hasCode(err error, code string) bool {
+	problem, ok := errors.AsType[*contract.Problem](err)
+	return ok && problem.Code == code
+}
+
+// untilCurrent repeats a read and its write while others change the same thing
+// in between. Each conflict means that one of them has succeeded.
+func untilCurrent(ctx context.Context, readAndWrite func() error) error {
+	const mostAttempts = 50
+	for attempt := 1; ; attempt++ {
+		if err := readAndWrite(); !hasCode(err, "stale_revision") || attempt == mostAttempts || ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
 // adviceFor is the next step after a failure to reach or to convince the
 // daemon, and empty for any other error.
 func (a *app) adviceFor(err error) string {

@@ -80,9 +80,15 @@ func (c *console) discardTyped() {
 	}
 }
 
-// readSecret reads a line without showing it. The echo is off before the prompt
-// appears, so not even a quick paste shows.
+// readSecret reads a key, which has no spaces around it.
 func (c *console) readSecret(ctx context.Context, prompt string) (string, error) {
+	secret, err := c.readHidden(ctx, prompt)
+	return strings.TrimSpace(secret), err
+}
+
+// readHidden reads a line without showing it. The echo is off before the prompt
+// appears, so not even a quick paste shows.
+func (c *console) readHidden(ctx context.Context, prompt string) (string, error) {
 	fd := int(c.in.Fd())
 	before, err := term.MakeRaw(fd)
 	if err != nil {
@@ -98,7 +104,7 @@ func (c *console) readSecret(ctx context.Context, prompt string) (string, error)
 		c.linef("")
 		return "", errInterrupted
 	}
-	return strings.TrimSpace(secret), err
+	return secret, err
 }
 
 // interruptibly abandons a blocked read when ctx ends. The process is about to

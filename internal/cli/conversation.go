@@ -18,7 +18,7 @@ func (a *app) conversationCommand() *cobra.Command {
 		fetch:   from[contract.Conversation](a, "/conversations?limit=500"),
 		heading: []string{"ID", "STATUS", "ACTIVE", "COST", "DIRECTORY", "TITLE"},
 		row: func(c contract.Conversation) []string {
-			return []string{c.ID, c.Status, c.ActiveAt.Local().Format("2006-01-02 15:04"), describeCost(c.Usage.Cost), c.WorkDir, c.Title}
+			return []string{c.ID, c.Status, describeTime(c.ActiveAt), describeCost(c.Usage.Cost), c.WorkDir, c.Title}
 		},
 	}
 	waits := listing[contract.Wait]{

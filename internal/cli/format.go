@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
 )
 
 const (
 	unknown = "unknown"
+	none    = "none"
 	// lineRunes is how much of a long line a summary shows.
 	lineRunes = 240
 )
@@ -43,6 +45,8 @@ func describeCost(micro *int64) string {
 	}
 	return dollars(*micro)
 }
+
+func describeTime(at time.Time) string { return at.Local().Format("2006-01-02 15:04") }
 
 func describeLimit(tokens int) string {
 	if tokens == 0 {

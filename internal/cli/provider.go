@@ -17,9 +17,11 @@ const noProviders = "No provider is set up. Add one with `elowen provider add`."
 func (a *app) providerCommand() *cobra.Command {
 	list := listing[contract.Provider]{
 		usage: "list", summary: "List the providers", none: noProviders, fetch: from[contract.Provider](a, "/providers"),
-		heading: []string{"NAME", "API", "URL", "MODELS", "ACCOUNTS", "STATE"},
+		heading: []string{"NAME", "API", "URL", "MODELS", "ACCOUNTS", "STATE", "THIS MONTH"},
 		row: func(p contract.Provider) []string {
-			return []string{p.Name, p.API, p.BaseURL, describeModels(p.Models), describeAccounts(p.Accounts), cmp.Or(p.Problem, "ready")}
+			return []string{
+				p.Name, p.API, p.BaseURL, describeModels(p.Models), describeAccounts(p.Accounts), cmp.Or(p.Problem, "ready"), describeKeySpend(p.Accounts),
+			}
 		},
 	}
 	remove := leaf("remove NAME", "Remove a provider and its keys", func(ctx context.Context, args []string) error {
@@ -49,7 +51,20 @@ func describeAccounts(accounts []contract.ProviderAccount) string {
 		}
 		labels = append(labels, account.Label)
 	}
-	return cmp.Or(strings.Join(labels, ", "), "none")
+	return describeList(labels)
+}
+
+// describeKeySpend gives each key's spend, cap and any quota, in the keys' order.
+func describeKeySpend(accounts []contract.ProviderAccount) string {
+	var parts []string
+	for _, account := range accounts {
+		part := describeSpend(account.Spend, account.MonthlyCap)
+		if account.Quota != nil {
+			part += " (quota: " + describeQuota(account.Quota) + ")"
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
 }
 
 func (a *app) providerTestCommand() *cobra.Command {

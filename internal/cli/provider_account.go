@@ -23,7 +23,7 @@ func (a *app) accountCommand() *cobra.Command {
 		})
 	}
 	return group("account", "Keep further keys to fail over to",
-		a.accountAddCommand(),
+		a.accountAddCommand(), a.accountCapCommand(),
 		alter("pause", "Stop using a key", http.MethodPatch, contract.ProviderAccountChange{Paused: new(true)}, "Paused"),
 		alter("resume", "Use a key again", http.MethodPatch, contract.ProviderAccountChange{Paused: new(false)}, "Resumed"),
 		alter("remove", "Delete a key", http.MethodDelete, nil, "Removed"),
@@ -48,6 +48,21 @@ func (a *app) accountAddCommand() *cobra.Command {
 	})
 	keyEnvFlag(command, &keyEnv)
 	return command
+}
+
+func (a *app) accountCapCommand() *cobra.Command {
+	return leaf("cap PROVIDER ACCOUNT DOLLARS|none", "Limit what a key may spend in a month", func(ctx context.Context, args []string) error {
+		var limit monthlyCap
+		if err := limit.Set(args[2]); err != nil {
+			return usageError{err}
+		}
+		id, err := a.findAccount(ctx, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		return a.change(ctx, http.MethodPatch, route("providers", args[0], "accounts", id), contract.ProviderAccountChange{MonthlyCap: limit.change},
+			fmt.Sprintf("The monthly cap of the account %s is now %s", args[1], describeCap(limit.change.MicroDollars)))
+	})
 }
 
 // findAccount returns the id of the one account that has a label or an id.

@@ -34,6 +34,13 @@ func (a *app) ruleAddCommand() *cobra.Command {
 		if !slices.Contains([]string{"allow", "ask", "deny"}, rule.Action) {
 			return usagef("the action is allow, ask or deny, not %q", args[0])
 		}
+		if rule.ProjectID != "" {
+			project, err := a.findProject(ctx, rule.ProjectID)
+			if err != nil {
+				return err
+			}
+			rule.ProjectID = project.ID
+		}
 		if err := a.call(ctx, http.MethodPost, "/rules", rule, &rule); err != nil {
 			return err
 		}
@@ -41,6 +48,6 @@ func (a *app) ruleAddCommand() *cobra.Command {
 		return nil
 	})
 	command.Example = "  elowen rule add allow Bash 'go test *'"
-	command.Flags().StringVar(&rule.ProjectID, "project", "", "apply it only in the project with this `ID`")
+	command.Flags().StringVar(&rule.ProjectID, "project", "", "apply it only in the project with this `NAME` or id")
 	return command
 }

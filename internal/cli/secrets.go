@@ -29,7 +29,7 @@ func (a *app) readHeaders(flags []string) (headers map[string]string, err error)
 // no such name, since that may be the secret itself.
 func (a *app) secretFrom(flag, variable string) (string, error) {
 	const inName = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-	if secret := a.env(variable); secret != "" {
+	if secret := strings.TrimSpace(strings.TrimPrefix(a.Getenv(variable), byteOrderMark)); secret != "" {
 		return secret, nil
 	}
 	if variable == "" || strings.Trim(variable, inName) != "" || (len(variable) > 30 && variable != strings.ToUpper(variable)) {

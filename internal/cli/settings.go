@@ -13,51 +13,92 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 )
 
-// settingsRevision is one revision of the instance's settings.
+// settingsRevision is one revision of the instance's settings, or of a person's.
 type settingsRevision struct {
 	Revision int64           `json:"revision"`
 	Values   contract.Object `json:"values"`
 	Problem  string          `json:"problem"`
+
+	personal bool
+	// own is the part of a person's values that they have set themselves.
+	own contract.Object
 }
 
 // setting is one value. A member of a group is named like retry.maxAttempts.
 type setting struct {
 	Name  string          `json:"name"`
 	Value json.RawMessage `json:"value"`
+	// Personal marks a value that is the caller's own.
+	Personal bool `json:"personal,omitempty"`
 }
 
 func (a *app) settingsCommand() *cobra.Command {
+	var personal bool
 	list := listing[setting]{
 		usage: "list", summary: "List the settings", heading: []string{"NAME", "VALUE"},
-		row: func(s setting) []string { return []string{s.Name, string(s.Value)} },
-		fetch: func(ctx context.Context, _ []string) ([]setting, error) {
-			var current settingsRevision
-			err := a.call(ctx, http.MethodGet, "/settings", nil, &current)
-			if current.Problem != "" {
-				a.log.styledf(yellow, "%s", current.Problem)
+		fetch: func(ctx context.Context, _ []string) ([]setting, error) { return a.fetchSettings(ctx, personal) },
+		row: func(s setting) []string {
+			if s.Personal {
+				return []string{s.Name, string(s.Value) + " (personal)"}
 			}
-			return flatten("", current.Values), err
+			return []string{s.Name, string(s.Value)}
 		},
 	}
 	set := leaf("set NAME [VALUE]", "Change a setting", func(ctx context.Context, args []string) error {
 		if len(args) < 2 { // but it may be empty
 			return usagef("VALUE is missing")
 		}
-		return a.changeSetting(ctx, args[0], &args[1], "Set "+args[0])
+		return a.changeSetting(ctx, personal, args[0], &args[1], "Set "+args[0])
 	})
 	set.Use = "set NAME VALUE"
 	set.Example = "  elowen settings set retry.maxAttempts 3\n  elowen settings set fallbackModels openai/gpt-6.1-sol,ollama/qwen3"
 	reset := leaf("reset [NAME]", "Restore the default of one setting, or of all", func(ctx context.Context, args []string) error {
 		if len(args) > 0 {
-			return a.changeSetting(ctx, args[0], nil, "Reset "+args[0])
+			return a.changeSetting(ctx, personal, args[0], nil, "Reset "+args[0])
 		}
-		var current settingsRevision
-		if err := a.call(ctx, http.MethodGet, "/settings", nil, &current); err != nil {
+		current, err := a.readSettings(ctx, personal)
+		if err != nil {
 			return err
 		}
-		return a.change(ctx, http.MethodPost, "/settings/reset", contract.Revision{Revision: current.Revision}, "Reset all settings")
+		return a.change(ctx, http.MethodPost, settingsPath(personal)+"/reset", contract.Revision{Revision: current.Revision}, "Reset all settings")
 	})
-	return group("settings", "Show and change the instance's settings", list.command(a), set, reset)
+	command := group("settings", "Show and change the instance's settings, or your own", list.command(a), set, reset)
+	command.PersistentFlags().BoolVar(&personal, "personal", false, "your own settings, which override your preset's and the instance's")
+	return command
+}
+
+func settingsPath(personal bool) string {
+	if personal {
+		return "/me/settings"
+	}
+	return "/settings"
+}
+
+// readSettings returns the values that hold.
+func (a *app) readSettings(ctx context.Context, personal bool) (current settingsRevision, err error) {
+	if !personal {
+		err = a.call(ctx, http.MethodGet, settingsPath(personal), nil, &current)
+		return current, err
+	}
+	var mine contract.PersonalSettings
+	err = a.call(ctx, http.MethodGet, settingsPath(personal), nil, &mine)
+	current = settingsRevision{Revision: mine.Revision, Values: mine.Effective, personal: true, own: mine.Values}
+	if len(mine.Unreadable) > 0 {
+		current.Problem = "These cannot be read until you set or reset them: " + describeList(mine.Unreadable)
+	}
+	return current, err
+}
+
+func (a *app) fetchSettings(ctx context.Context, personal bool) ([]setting, error) {
+	current, err := a.readSettings(ctx, personal)
+	if current.Problem != "" {
+		a.log.styledf(yellow, "%s", current.Problem)
+	}
+	settings := flatten("", current.Values)
+	for i := range settings {
+		settings[i].Personal = current.own[settings[i].Name] != nil
+	}
+	return settings, err
 }
 
 func flatten(prefix string, values contract.Object) (settings []setting) {
@@ -66,37 +107,46 @@ func flatten(prefix string, values contract.Object) (settings []setting) {
 		if json.Unmarshal(values[name], &members) == nil && members != nil {
 			settings = append(settings, flatten(prefix+name+".", members)...)
 		} else if name != "revision" { // the daemon's own count
-			settings = append(settings, setting{prefix + name, values[name]})
+			settings = append(settings, setting{Name: prefix + name, Value: values[name]})
 		}
 	}
 	return settings
 }
 
 // changeSetting sets a value, or for nil restores the default.
-func (a *app) changeSetting(ctx context.Context, name string, text *string, done string) error {
-	var current settingsRevision
-	if err := a.call(ctx, http.MethodGet, "/settings", nil, &current); err != nil {
-		return err
-	}
-	values, err := patchSetting(current.Values, name, text)
-	if err != nil {
-		return err
-	}
-	return a.change(ctx, http.MethodPatch, "/settings", contract.SettingsChange{Revision: current.Revision, Values: values}, done)
+func (a *app) changeSetting(ctx context.Context, personal bool, name string, text *string, done string) error {
+	return untilCurrent(ctx, func() error {
+		current, err := a.readSettings(ctx, personal)
+		if err != nil {
+			return err
+		}
+		values, err := current.patch(name, text)
+		if err != nil {
+			return err
+		}
+		return a.change(ctx, http.MethodPatch, settingsPath(personal), contract.SettingsChange{Revision: current.Revision, Values: values}, done)
+	})
 }
 
-// patchSetting returns the top-level change that sets one name. A group is
-// replaced whole, so its other members go along.
-func patchSetting(current contract.Object, name string, text *string) (contract.Object, error) {
+func noSuchSetting(name string, personal bool) error {
+	if personal {
+		return usagef("a person or a preset has no setting %q: `elowen settings list --personal` names theirs", name)
+	}
+	return usagef("there is no setting %q: `elowen settings list` names them", name)
+}
+
+// patch returns the top-level change that sets one name. A group is replaced
+// whole, so its other members go along.
+func (r settingsRevision) patch(name string, text *string) (contract.Object, error) {
 	top, member, nested := strings.Cut(name, ".")
-	before := current[top]
+	before := r.Values[top]
 	var members contract.Object
 	if nested {
 		_ = json.Unmarshal(before, &members) // what is not a group has no members
 		before = members[member]
 	}
 	if before == nil {
-		return nil, usagef("there is no setting %q: `elowen settings list` names them", name)
+		return nil, noSuchSetting(name, r.personal)
 	}
 	value := json.RawMessage("null")
 	if text != nil {

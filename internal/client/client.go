@@ -92,13 +92,31 @@ func (c *Client) Upload(ctx context.Context, path, name string, content io.Reade
 	return attachment, err
 }
 
-func (c *Client) decode(response *http.Response, out any) error {
+// Download returns a reply that is not JSON.
+func (c *Client) Download(ctx context.Context, path string) ([]byte, error) {
+	response, err := c.Do(ctx, http.MethodGet, path, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	return c.read(response)
+}
+
+func (c *Client) read(response *http.Response) ([]byte, error) {
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return problemOf(response)
+		return nil, problemOf(response)
 	}
 	data, err := io.ReadAll(response.Body)
 	if err != nil {
-		return fmt.Errorf("%w at %s: %w", ErrUnreachable, c.URL, err)
+		return nil, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.URL, err)
+	}
+	return data, nil
+}
+
+func (c *Client) decode(response *http.Response, out any) error {
+	data, err := c.read(response)
+	if err != nil {
+		return err
 	}
 	if out != nil && json.Unmarshal(data, out) != nil {
 		return fmt.Errorf("%s does not answer as an Elowen daemon does: check the URL", c.URL)
