@@ -180,7 +180,7 @@ func (a *app) adviceFor(err error) string {
 	case away:
 		return "Start it with `elowen up`."
 	case hasStatus(err, http.StatusUnauthorized) && a.env("ELOWEN_TOKEN") != "":
-		return "Set ELOWEN_TOKEN to the token in the daemon's client.json, or unset it to use this home's."
+		return "Set ELOWEN_TOKEN to one from `elowen token create` or the daemon's client.json, or unset it to use this home's."
 	case hasStatus(err, http.StatusUnauthorized) && a.env("ELOWEN_URL") != "":
 		return "This home's token is not for the daemon at ELOWEN_URL: set ELOWEN_TOKEN to the one in that daemon's client.json."
 	case hasStatus(err, http.StatusUnauthorized):

@@ -127,7 +127,7 @@ func withoutGrant(list []string, name string, known []string) (rest, expanded []
 	for _, entry := range list {
 		switch {
 		case gone.Has(entry):
-		case len(matching(goneNames, entry)) > 0:
+		case len(matching(goneNames, entry)) > 0, (access.Grants{entry}).Has(name):
 			rest, expanded = withGrants(rest, slices.DeleteFunc(matching(known, entry), gone.Has)), append(expanded, entry)
 		default:
 			rest = append(rest, entry)

@@ -121,11 +121,28 @@ func (a *app) changeSetting(ctx context.Context, personal bool, name string, tex
 			return err
 		}
 		values, err := current.patch(name, text)
+		if err == nil && name == "ssoDefaultProjects" {
+			values[name], err = a.projectIDs(ctx, values[name])
+		}
 		if err != nil {
 			return err
 		}
 		return a.change(ctx, http.MethodPatch, settingsPath(personal), contract.SettingsChange{Revision: current.Revision, Values: values}, done)
 	})
+}
+
+// projectIDs turns a JSON list of projects' names into one of their ids.
+func (a *app) projectIDs(ctx context.Context, list json.RawMessage) (json.RawMessage, error) {
+	var names []string
+	if _ = json.Unmarshal(list, &names); len(names) == 0 { // the daemon names a wrong type
+		return list, nil
+	}
+	projects, err := a.projects(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := projects.ids(names)
+	return json.RawMessage(compactJSON(ids)), err
 }
 
 func noSuchSetting(name string, personal bool) error {

@@ -74,6 +74,7 @@ func (a *app) withCode(ctx context.Context, prompt string, use func(contract.Cod
 			return err
 		}
 		a.log.styledf(yellow, "%v", err)
+		prompt = "Try again: "
 	}
 }
 

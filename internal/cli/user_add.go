@@ -68,8 +68,8 @@ func asArgument(user contract.User) string {
 	return user.Username
 }
 
-// describeUser turns the flags into a request. The password is asked for last,
-// once nothing else can be wrong.
+// describeUser turns the flags into a request. The password is asked for last, so
+// that a mistyped name does not waste it.
 func (a *app) describeUser(ctx context.Context, f userFlags) (want contract.NewUser, err error) {
 	switch {
 	case f.password.given() && (f.chatbot || f.noPassword):
