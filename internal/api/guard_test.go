@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +13,6 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/testkit/instance"
-	"github.com/elowend/elowen/internal/testkit/scripted"
 )
 
 type operation struct {
@@ -38,25 +36,11 @@ func operations(i *instance.Instance) map[string]operation {
 	return found
 }
 
-func TestEveryRouteChecksItsCaller(t *testing.T) {
+func TestTheCallerIsCheckedBeforeTheBody(t *testing.T) {
 	t.Parallel()
 	i := instance.New(t).StartInProcess()
-	other := member(i)
-	var open []string
-	for pattern, op := range operations(i) {
-		if len(op.Security) == 1 && len(op.Security[0]) == 0 {
-			open = append(open, pattern)
-			continue
-		}
-		raw(withToken(i, ""), pattern, "{").is(t, 401, "unauthenticated", pattern)
-		raw(withToken(i, "elw_wrong"), pattern, "{").is(t, 401, "invalid_token", pattern)
-		restricted := strings.Contains(pattern, " /providers") ||
-			slices.Contains([]string{"GET /checks", "POST /projects", "PATCH /settings", "POST /settings/reset"}, pattern)
-		if assert.Equal(t, restricted, op.Description == "For administrators.", pattern); restricted {
-			raw(other, pattern, "{").is(t, 403, "admin_required", pattern)
-		}
-	}
-	assert.ElementsMatch(t, []string{"GET /health", "POST /auth/login", "POST /auth/setup"}, open)
+	raw(withToken(i, ""), "POST /providers", "{").is(t, 401, "unauthenticated")
+	raw(member(i), "POST /providers", "{").is(t, 403, "admin_required")
 }
 
 func TestEveryRouteIsInTheManual(t *testing.T) {
@@ -70,33 +54,14 @@ func TestEveryRouteIsInTheManual(t *testing.T) {
 
 func TestAnotherAccountsThingsDoNotExist(t *testing.T) {
 	t.Parallel()
-	i, _, _ := start(t, scripted.Sequence(bash("touch file")))
-	c := i.Converse(contract.NewConversation{})
-	c.Send("go")
-	state := c.Await("waiting")
-	var rule contract.Rule
-	i.Call(http.MethodPost, "/rules", contract.Rule{Tool: "Write", Action: "deny"}, &rule)
+	i, _, c := start(t, agreeable())
 	upload := decode[contract.Attachment](t, []byte(raw(i.Session, "POST "+c.Path("/attachments?name=a"), "mine").body))
 	other := member(i)
 
-	for pattern := range operations(i) {
-		if strings.Contains(pattern, "/conversations/{id}") {
-			theirs := raw(other, strings.Replace(pattern, "{id}", c.ID, 1)+"?name=a", "{}").is(t, 404, "conversation_not_found", pattern)
-			assert.Equal(t, raw(other, pattern+"?name=a", "{}"), theirs, "the same as one that never was")
-		}
-	}
-	project := state.Conversation.ProjectID
-	raw(other, "POST /waits/"+state.Waits[0].ID+"/answer", `{"decision":"once"}`).is(t, 404, "wait_not_found")
-	raw(other, "DELETE /rules/"+rule.ID, "").is(t, 404, "rule_not_found")
-	raw(other, "POST /rules", fmt.Sprintf(`{"projectId":%q,"tool":"*","action":"allow"}`, project)).is(t, 404, "project_not_found")
-	raw(other, "POST /conversations", fmt.Sprintf(`{"projectId":%q}`, project)).is(t, 404, "project_not_found")
+	assert.Equal(t, raw(other, "GET /conversations/never", "").is(t, 404, "conversation_not_found"), raw(other, "GET "+c.Path(""), ""))
 	raw(other, "POST /conversations", fmt.Sprintf(`{"workDir":%q}`, c.Dir)).is(t, 403, "outside_project")
-	assert.Empty(t, list[contract.Conversation](other, "/conversations"))
-	assert.Empty(t, list[contract.Rule](other, "/rules"))
-	assert.Len(t, list[contract.Project](other, "/projects"), 1)
 	own := other.Converse(contract.NewConversation{})
 	raw(other, "POST "+own.Path("/messages"), fmt.Sprintf(`{"attachments":[%q]}`, upload.ID)).is(t, 422, "attachment_not_found")
-	assert.Equal(t, state, c.Await("waiting"))
 }
 
 func TestAForeignHostIsRefused(t *testing.T) {

@@ -1,0 +1,187 @@
+package api_test
+
+import (
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/elowend/elowen/internal/api"
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+// authorizationRows has at least one row for each route: a valid request, who may
+// make it, and what they get. A $word is a real thing from [scene.things].
+func authorizationRows() []row {
+	conversations, wait, rule, token, project := owners("conversation"), owners("wait"), owners("rule"), owners("token"), owners("project")
+	const (
+		settings       = `{"revision":$revision,"values":{"maxSteps":50}}`
+		pluginSettings = `{"revision":$revision,"values":{"heading":"Changed"}}`
+		revision       = `{"revision":$revision}`
+	)
+	return []row{
+		on("GET /health", anyone, 200),
+		on("GET /openapi.json", anyAccount, 200),
+		on("GET /checks", administrators, 200),
+		on("GET /audit", administrators, 200),
+		on("POST /vault/rotate", administrators, 200),
+
+		on("POST /auth/login", anyone, 204).with(`{"username":"$newcomerName","password":"$newcomerPassword"}`),
+		on("POST /auth/setup", anyone, 204).with(`{"token":"$setupToken","password":"a long password"}`),
+		on("POST /auth/logout", anyAccount, 204),
+		on("GET /auth/methods", anyAccount, 200),
+		on("POST /auth/password", anyAccount, 204).with(`{"current":"$password","password":"another password"}`),
+		on("POST /auth/tokens", anyAccount, 201).with(`{"name":"$name"}`),
+		on("GET /auth/tokens", anyAccount, 200).given("token").showsOnly(theOwner),
+		on("DELETE /auth/tokens/$token", token, 204),
+		on("POST /auth/totp", anyAccount, 200).given("noTOTP"),
+		on("POST /auth/totp/confirm", anyAccount, 200).with(`{"code":"$code"}`),
+		on("POST /auth/totp/disable", anyAccount, 204).with(`{"code":"$recoveryCode"}`),
+		on("POST /auth/tickets", granted(403, "plugin_not_granted"), 201).with(`{"path":"/plugins/diary/live"}`),
+
+		on("GET /sso", administrators, 200).given("sso"),
+		on("PUT /sso", administrators, 200).with(`{"issuer":"$sso","clientId":"elowen","clientSecret":"a secret"}`),
+		on("DELETE /sso", administrators, 204).given("sso"),
+		on("GET /auth/sso", anyone, 200),
+		on("GET /auth/sso/start", anyone, 303).given("sso"),
+		on("GET /auth/sso/callback?$callback", anyone, 303),
+		on("POST /auth/sso/code", anyone, 204).with(`{"code":"$ssoCode"}`),
+		on("POST /auth/sso/link", anyAccount, 200).given("sso"),
+		on("DELETE /auth/sso/link", anyAccount, 204).given("identity"),
+
+		on("GET /me", anyAccount, 200).showsOnly(theOwner),
+		on("PATCH /me", anyAccount, 200).with(`{"instructions":"Be brief."}`),
+		on("GET /me/settings", anyAccount, 200),
+		on("PATCH /me/settings", anyAccount, 200).with(settings),
+		on("POST /me/settings/reset", anyAccount, 200).with(revision),
+
+		on("POST /users", administrators, 201).with(`{"username":"$name","personalProject":true}`),
+		on("GET /users", administrators, 200),
+		on("GET /users/$owner", administrators, 200),
+		on("PATCH /users/$owner", administrators, 200).with(`{"monthlyCap":1000000000}`),
+		on("DELETE /users/$newcomer", administrators, 204),
+		on("POST /users/$owner/reset-spend", administrators, 200),
+		on("PUT /users/$owner/password", administrators, 204).with(`{"password":"a long password"}`),
+		on("DELETE /users/$owner/totp", administrators, 204),
+		on("GET /presets", administrators, 200),
+		on("POST /presets", administrators, 201).with(`{"name":"$name"}`),
+		on("PUT /presets/$preset", administrators, 200).with(`{"name":"$name","revision":1}`),
+		on("DELETE /presets/$preset", administrators, 204),
+
+		on("POST /conversations", anyAccount, 201).with(`{}`),
+		on("POST /conversations", project, 201).with(`{"projectId":"$project"}`),
+		on("GET /conversations", anyAccount, 200).given("conversation").showsOnly(theOwner),
+		on("GET /conversations/$conversation", conversations, 200).showsOnly(theOwner),
+		on("PATCH /conversations/$conversation", conversations, 200).with(`{"yolo":true}`),
+		on("DELETE /conversations/$conversation", conversations, 204),
+		on("POST /conversations/$conversation/stop", conversations, 200),
+		on("POST /conversations/$conversation/messages", conversations, 202).with(`{"text":"Hello"}`),
+		on("GET /conversations/$conversation/messages", conversations, 200).given("turn").showsOnly(theOwner),
+		on("POST /conversations/$conversation/attachments?name=a.txt", conversations, 201).with("A file."),
+		on("GET /conversations/$conversation/events", conversations, 200),
+		on("GET /conversations/$conversation/waits", conversations, 200).given("wait").showsOnly(theOwner),
+		on("POST /waits/$wait/answer", wait, 200).with(`{"decision":"deny"}`),
+		on("POST /conversations/$conversation/processes/$process/detach", conversations, 204),
+		on("DELETE /conversations/$conversation/processes/$process", conversations, 204),
+		on("GET /events", anyAccount, 200),
+
+		on("GET /rules", anyAccount, 200).given("rule").showsOnly(theOwner),
+		on("POST /rules", anyAccount, 201).with(`{"tool":"Write","action":"deny"}`),
+		on("POST /rules", project, 201).with(`{"projectId":"$project","tool":"Write","action":"deny"}`),
+		on("DELETE /rules/$rule", rule, 204),
+		on("GET /projects", anyAccount, 200).showsOnly(theOwner),
+		on("GET /projects?all=true", administrators, 200).variant(),
+		on("POST /projects", anyAccount, 201).with(`{"name":"$name","kind":"managed"}`),
+		on("POST /projects", administrators, 201).with(`{"name":"$name","kind":"host","path":"$directory"}`).variant(),
+
+		on("GET /usage?groupBy=account", anyAccount, 200).given("turn").showsOnly(theOwner, anAdministrator),
+		on("GET /usage?accountId=$owner", ownerOrAdministrators, 200),
+		on("GET /usage.csv?groupBy=account", anyAccount, 200).given("turn").showsOnly(theOwner, anAdministrator),
+		on("GET /usage.csv?accountId=$owner", ownerOrAdministrators, 200),
+
+		on("GET /models", anyAccount, 200),
+		on("GET /providers", administrators, 200),
+		on("POST /providers", administrators, 201).with(`{"name":"$name","api":"anthropic","baseUrl":"$modelURL","models":[{"id":"m"}]}`),
+		on("DELETE /providers/$provider", administrators, 204),
+		on("POST /providers/anthropic/test", administrators, 200).with(`{}`),
+		on("POST /providers/$provider/accounts", administrators, 201).with(`{"label":"spare","apiKey":"a key"}`),
+		on("PATCH /providers/$provider/accounts/$providerAccount", administrators, 204).with(`{"paused":true}`),
+		on("DELETE /providers/$provider/accounts/$providerAccount", administrators, 204),
+
+		on("GET /settings", anyAccount, 200),
+		on("PATCH /settings", administrators, 200).with(settings),
+		on("POST /settings/reset", administrators, 200).with(revision),
+		on("GET /settings/plugins/diary", administrators, 200),
+		on("PUT /settings/plugins/diary", administrators, 200).with(pluginSettings),
+		on("PATCH /settings/plugins/diary", administrators, 200).with(pluginSettings),
+		on("GET /settings/plugins/diary/defaults", administrators, 200),
+		on("PUT /settings/plugins/diary/defaults", administrators, 200).with(pluginSettings),
+		on("PATCH /settings/plugins/diary/defaults", administrators, 200).with(pluginSettings),
+		on("GET /me/settings/plugins/diary", granted(404, "plugin_not_found"), 200).given("heading").showsOnly(theOwner),
+		on("PUT /me/settings/plugins/diary", granted(404, "plugin_not_found"), 200).with(pluginSettings),
+		on("PATCH /me/settings/plugins/diary", granted(404, "plugin_not_found"), 200).with(pluginSettings),
+		on("GET /users/$chatbot/settings/plugins/diary", administrators, 200),
+		on("PUT /users/$chatbot/settings/plugins/diary", administrators, 200).with(pluginSettings),
+		on("PATCH /users/$chatbot/settings/plugins/diary", administrators, 200).with(pluginSettings),
+		on("GET /users/$owner/settings/plugins/diary", administrators, 404).because("account_not_found"),
+
+		on("GET /plugins", anyAccount, 200),
+		on("GET /plugins/diary/author", granted(403, "plugin_not_granted"), 200).showsOnly(theOwner),
+		on("POST /plugins/diary/author", granted(403, "plugin_not_granted"), 200).showsOnly(theOwner),
+		on("GET /plugins/diary/feed", granted(403, "plugin_not_granted"), 200),
+		on("GET /plugins/diary/live?ticket=$ticket", ticketHolders, 101).given("upgrade"),
+	}
+}
+
+func TestEveryRouteAsEveryCaller(t *testing.T) {
+	t.Parallel()
+	team := newTeam(t)
+	documented := operations(team.Instance)
+	router, served := servedRoutes(t)
+	for _, pattern := range served {
+		_, found := documented[pattern]
+		assert.True(t, found || strings.Contains(pattern, " /plugins/diary/"), "%s is served, but is not in the OpenAPI document", pattern)
+	}
+	hasRow := map[string]bool{}
+	for _, r := range authorizationRows() {
+		path, _, _ := strings.Cut(fullPath(r.target), "?")
+		pattern := r.method + " " + strings.TrimPrefix(router.Find(chi.NewRouteContext(), r.method, path), contract.Prefix)
+		hasRow[pattern] = true
+		t.Run(strings.ReplaceAll(r.method+r.target, "/", " "), func(t *testing.T) {
+			require.True(t, slices.Contains(served, pattern), "the row names no operation")
+			if op, found := documented[pattern]; found && !r.isVariant {
+				assert.Equal(t, r.policy.open, len(op.Security) == 1 && len(op.Security[0]) == 0, "whether the document calls it open")
+				assert.Equal(t, r.policy.adminsOnly, op.Description == "For administrators.", "whether the document keeps it for administrators")
+			}
+			for _, who := range callers() {
+				t.Run(who.name, func(t *testing.T) { r.check(t, who, team.ask(t, who, r)) })
+			}
+		})
+	}
+	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(served, maps.Keys(documented))))) {
+		assert.True(t, hasRow[pattern], "%s has no row", pattern)
+	}
+}
+
+// servedRoutes reads the router itself, which could hold more than the document.
+func servedRoutes(t *testing.T) (router chi.Routes, patterns []string) {
+	t.Helper()
+	plugins := pluginhost.Load([]sdk.Plugin{diaryPlugin{}}, pluginhost.Services{Logger: slog.New(slog.DiscardHandler)})
+	router, ok := api.New(api.Config{Plugins: plugins}).Handler.(chi.Routes)
+	require.True(t, ok)
+	require.NoError(t, chi.Walk(router, func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if path == "/health" || strings.HasPrefix(path, contract.Prefix) {
+			patterns = append(patterns, method+" "+strings.TrimPrefix(path, contract.Prefix))
+		}
+		return nil
+	}))
+	return router, patterns
+}
