@@ -29,7 +29,7 @@ func (a *app) downCommand() *cobra.Command {
 		}
 		if pid <= 0 {
 			a.out.linef("No daemon is running in %s", dir)
-			return a.stopOrphanedCluster(ctx, dir)
+			return stopOrphanedCluster(ctx, dir)
 		}
 		if err := terminate(pid); err != nil {
 			return fmt.Errorf("stop the daemon (pid %d): %w", pid, err)
@@ -59,18 +59,10 @@ func (a *app) awaitExit(ctx context.Context, dir home.Dir, pid int) error {
 	return fmt.Errorf("the daemon (pid %d) has not stopped after %s: run `elowen down` again to end it at once", pid, stopPatience)
 }
 
-// stopOrphanedCluster adopts and stops the private PostgreSQL, which outlives a
-// killed daemon.
-func (a *app) stopOrphanedCluster(ctx context.Context, dir home.Dir) error {
-	// A home without both has never had a private cluster that served.
-	for _, path := range []string{dir.Postgres(), dir.ClientFile()} {
-		if _, err := os.Stat(path); err != nil {
-			return nil
-		}
-	}
-	config := cluster.Config{Dir: dir.Postgres(), Getenv: a.Getenv}
-	if _, err := cluster.Find(ctx, config); err != nil {
-		return nil // adopting must not install anything
+// stopOrphanedCluster stops the private PostgreSQL, which outlives a killed daemon.
+func stopOrphanedCluster(ctx context.Context, dir home.Dir) error {
+	if _, err := os.Stat(dir.Postgres()); err != nil {
+		return nil // the home has never had one
 	}
 	// No daemon can take the home, and with it the cluster, meanwhile.
 	lock := flock.New(dir.LockFile())
@@ -80,11 +72,7 @@ func (a *app) stopOrphanedCluster(ctx context.Context, dir home.Dir) error {
 	defer func() { _ = lock.Close() }() // the exit drops it too
 	ctx, cancel := context.WithTimeout(ctx, stopPatience)
 	defer cancel()
-	private, err := cluster.Start(ctx, config)
-	if err == nil {
-		err = private.Stop(ctx)
-	}
-	if err != nil {
+	if err := cluster.Halt(ctx, dir.Postgres()); err != nil {
 		return fmt.Errorf("make sure that PostgreSQL has stopped: %w", err)
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"net/url"
 	"os"
@@ -144,28 +143,30 @@ func (c *Cluster) Stop(ctx context.Context) error {
 	return c.shutDown(ctx)
 }
 
+// Halt shuts down the server of the cluster in dir, if one runs. It starts,
+// creates and installs nothing.
+func Halt(ctx context.Context, dir string) error {
+	l, err := recordedLayout(dir)
+	if l == nil {
+		return err
+	}
+	return l.shutDown(ctx)
+}
+
 // Destroy stops the cluster in dir, if it runs, and deletes it with all its
 // data, wherever that is kept. It is for throwaway instances.
 func Destroy(ctx context.Context, dir string) error {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
+	l, err := recordedLayout(dir)
+	if l == nil {
 		return err
 	}
-	r, err := readRecord(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	l := newLayout(dir, r)
 	if s, _ := l.runningServer(); s != nil {
 		// Data that is about to go needs no checkpoint.
 		if err := s.quit(ctx); err != nil {
 			return err
 		}
 	}
-	return errors.Join(os.RemoveAll(l.socketDir), os.RemoveAll(l.storage), os.RemoveAll(dir))
+	return errors.Join(os.RemoveAll(l.socketDir), os.RemoveAll(l.storage), os.RemoveAll(l.dir))
 }
 
 func pause(ctx context.Context, d time.Duration) error {

@@ -88,6 +88,21 @@ func openLayout(dir string, m machine) (layout, error) {
 	return l, nil
 }
 
+// recordedLayout returns nil if dir holds no cluster.
+func recordedLayout(dir string) (*layout, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	r, err := readRecord(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return new(newLayout(dir, r)), nil
+}
+
 func readRecord(dir string) (record, error) {
 	var r record
 	path := filepath.Join(dir, recordName)
