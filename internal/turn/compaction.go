@@ -87,7 +87,8 @@ func (r *run) doesNotFit(window, fixed, size int, overflow error) error {
 }
 
 // compactOnce shrinks the request, keeping about tailTokens of recent messages
-// as they are. It moves old large results to files, or else summarises.
+// as they are. It moves old large results to files, and summarises if that is
+// not enough.
 func (r *run) compactOnce(ctx context.Context, window, tailTokens int, urgent bool) (shrank bool, err error) {
 	tail := len(r.items)
 	for tail > 0 && tailTokens >= r.items[tail-1].tokens {
@@ -99,7 +100,11 @@ func (r *run) compactOnce(ctx context.Context, window, tailTokens int, urgent bo
 		old = r.items[:min(tail, r.lastMessageStart())]
 	}
 	if references := r.moveResultsToFiles(old); len(references) > 0 {
-		return true, r.stage(&journal.Compaction{References: references})
+		shrank = true
+		err := r.stage(&journal.Compaction{References: references})
+		if err != nil || (r.fixedTokens()+r.tokens)*100 < window*compactAtPercent {
+			return shrank, err
+		}
 	}
 	// The tail starts with a whole message, so calls stay with their results.
 	for tail < len(r.items) && r.items[tail].payload.Kind() == journal.KindResult {
@@ -108,9 +113,10 @@ func (r *run) compactOnce(ctx context.Context, window, tailTokens int, urgent bo
 	tail = min(tail, r.lastMessageStart())
 	head := r.items[:tail]
 	if tail == 0 || (!urgent && tokensOf(head) < window/10) {
-		return false, nil
+		return shrank, nil
 	}
-	return r.summarise(ctx, head, r.items[tail].seq, window)
+	summarised, err := r.summarise(ctx, head, r.items[tail].seq, window)
+	return shrank || summarised, err
 }
 
 // lastMessageStart is the index of the newest input, or of the newest reply if

@@ -9,8 +9,12 @@ import (
 	"strings"
 
 	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/door"
 )
+
+// leastSummarised is the fewest bytes of a conversation that are worth a summary.
+const leastSummarised = 2000
 
 //go:embed summary.md
 var summaryPrompt string
@@ -19,8 +23,7 @@ var summaryPrompt string
 // or is no shorter moves nothing.
 func (r *run) summarise(ctx context.Context, head []item, keepFrom int64, window int) (shrank bool, err error) {
 	// The rest of the window is for the summary, and for what the estimate misses.
-	text := plainText(head, window*bytesPerToken*6/10)
-	reply, err := r.complete(ctx, door.Request{Purpose: "compaction", Body: door.OneMessage(summaryPrompt, text)}, new(int))
+	reply, err := r.askForSummary(ctx, head, window*bytesPerToken*6/10)
 	if failure, ok := errors.AsType[*door.Error](err); ok {
 		r.Logger.Warn("a summary failed", "conversation", r.ID, "kind", failure.Cause.Kind)
 		return false, nil
@@ -36,6 +39,19 @@ func (r *run) summarise(ctx context.Context, head []item, keepFrom int64, window
 	}
 	// Instructions that came with the summarised messages are read again.
 	return true, r.stageFreshSetup(*r.state.Setup, journal.SetupCompaction)
+}
+
+// askForSummary shows the model about limit bytes of head. The window may be a
+// guess, so it shows half as much for as long as the provider finds it too long.
+func (r *run) askForSummary(ctx context.Context, head []item, limit int) (*journal.Reply, error) {
+	for {
+		text := plainText(head, limit)
+		reply, err := r.complete(ctx, door.Request{Purpose: "compaction", Body: door.OneMessage(summaryPrompt, text)}, new(int))
+		failure, ok := errors.AsType[*door.Error](err)
+		if limit = min(limit, len(text)) / 2; !ok || failure.Cause.Kind != provider.KindOverflow || limit < leastSummarised {
+			return reply, err
+		}
+	}
 }
 
 // plainText writes messages out for a summary, in about limit bytes. The longest
