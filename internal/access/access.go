@@ -4,6 +4,7 @@ package access
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -71,6 +72,9 @@ func (a Authority) Decide(ctx context.Context, tool string, intent sdk.Intent, g
 		verdict = a.decideCommand(ctx, tool, rules, intent, guard)
 	} else {
 		verdict = decideTool(tool, rules, intent)
+		if verdict.Action == Ask && !a.Yolo {
+			verdict = unlessBarred(ctx, guard, intent.Path, verdict)
+		}
 	}
 	switch {
 	case verdict.Action != Ask:
@@ -98,6 +102,17 @@ func decideTool(tool string, rules []Rule, intent sdk.Intent) Verdict {
 		verdict.Always = []Rule{{Tool: escape(tool), Action: Allow}}
 	}
 	return verdict
+}
+
+// unlessBarred denies a call whose path no approval could open.
+func unlessBarred(ctx context.Context, guard Guard, file string, ask Verdict) Verdict {
+	if guard == nil || file == "" {
+		return ask
+	}
+	if _, err := guard.Resolve(ctx, file); errors.Is(err, sdk.ErrOutsideRoots) || errors.Is(err, sdk.ErrProtected) {
+		return Verdict{Action: Deny, Reason: err.Error()}
+	}
+	return ask
 }
 
 // lastMatch returns the index of the rule that wins, or -1.

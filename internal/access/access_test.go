@@ -2,7 +2,6 @@ package access_test
 
 import (
 	"context"
-	"errors"
 	"path"
 	"strings"
 	"testing"
@@ -25,7 +24,7 @@ func (project) Resolve(_ context.Context, file string) (string, error) {
 	file = path.Clean(file)
 	under := func(dir string) bool { return strings.HasPrefix(file+"/", dir+"/") }
 	if !under("/p") || under("/p/home/keys") || under("/p/out") || under("/p/src/escape") {
-		return "", errors.New("refused")
+		return "", sdk.ErrOutsideRoots
 	}
 	return file, nil
 }
@@ -81,8 +80,8 @@ func TestToolsAndModes(t *testing.T) {
 		"rule for a command":       {of{Rules: []access.Rule{{Tool: "*", Command: "ls *", Action: access.Allow}}}, edit("a"), access.Ask},
 		"last match wins":          {of{Rules: []access.Rule{rule("*", access.Deny), rule("Tool", access.Allow)}}, edit("a"), access.Allow},
 		"accept edits":             {of{AcceptEdits: true}, edit("a"), access.Allow},
-		"accept edits, outside":    {of{AcceptEdits: true}, edit("../a"), access.Ask},
-		"accept edits, symlink":    {of{AcceptEdits: true}, edit("out/a"), access.Ask},
+		"accept edits, outside":    {of{AcceptEdits: true}, edit("../a"), access.Deny},
+		"accept edits, symlink":    {of{AcceptEdits: true}, edit("out/a"), access.Deny},
 		"accept edits, git config": {of{AcceptEdits: true}, edit(".Git/config"), access.Ask},
 		"accept edits, gitignore":  {of{AcceptEdits: true}, edit(".gitignore"), access.Allow},
 		"accept edits, not edit":   {of{AcceptEdits: true}, sdk.Intent{Path: "a"}, access.Ask},

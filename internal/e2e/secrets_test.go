@@ -106,9 +106,6 @@ func TestToolsAreRefusedTheInstancesFiles(t *testing.T) {
 	c := i.Converse(contract.NewConversation{WorkDir: string(i.Home), AcceptEdits: true})
 	c.Send("go")
 
-	write := c.Await("waiting").Waits[0]
-	require.Equal(t, "Write", write.Tool)
-	c.Answer(write.ID, contract.WaitAnswer{Decision: "once"}) // not even an approval opens them
 	require.Equal(t, "cat client.json", c.Await("waiting").Waits[0].Command)
 	request := awaitRequest(i, model, 2)
 	for n, result := range request.Last().Results {

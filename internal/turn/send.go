@@ -50,7 +50,7 @@ func (e *Engine) Send(ctx context.Context, c conversations.Conversation, m Messa
 	if err := m.validate(); err != nil {
 		return "", err
 	}
-	if _, err := e.Door.Resolve(ctx, c.Model); err != nil {
+	if err := e.Door.Ready(ctx, c.Model); err != nil {
 		return "", err
 	}
 	input := &journal.Input{Source: journal.SourceUser, ID: ids.New(), ClientID: m.ClientID, Text: m.Text}

@@ -204,7 +204,10 @@ func (s *service) whyUnusable() error {
 	for _, account := range s.accounts {
 		cause = cmp.Or(cause, account.problem)
 	}
-	cause = cmp.Or(cause, errors.New("it has no account that is not paused"))
+	if len(s.accounts) == 0 {
+		cause = cmp.Or(cause, fmt.Errorf("it has no key: add one with `elowen provider account add %s LABEL --api-key-env VAR`", s.Name))
+	}
+	cause = cmp.Or(cause, fmt.Errorf("all its accounts are paused: resume one with `elowen provider account resume %s ACCOUNT`", s.Name))
 	return fault.New(fault.Conflict, "provider_unusable", "provider %q cannot be used: %v", s.Name, cause)
 }
 

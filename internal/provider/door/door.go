@@ -61,6 +61,17 @@ type Attempt struct {
 	Err     error
 }
 
+// Ready returns nil if a request for a model has a key to go with, its own or a
+// fallback's. The name is as for [Door.Resolve].
+func (d *Door) Ready(ctx context.Context, name string) error {
+	target, err := d.Resolve(ctx, name)
+	if err != nil || target.Usable() == nil {
+		return err
+	}
+	_, err = d.routes(ctx, target.Model.Ref(), d.settings.Current().FallbackModels)
+	return err
+}
+
 // Complete returns a model's reply. It retries under the policy that holds when
 // it is called, then fails over to other accounts and to the fallback models.
 // When ctx ends, the reply holds the text so far.
