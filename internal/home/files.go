@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/elowend/elowen/plugins/sdk/textfile"
 )
 
 // Client is the content of [Dir.ClientFile].
@@ -42,7 +44,7 @@ func ReadJSON(path string, into any) error {
 	if err != nil {
 		return err
 	}
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	data = bytes.TrimSpace([]byte(textfile.Text(data)))
 	if len(data) == 0 {
 		return nil
 	}

@@ -9,11 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/plugins/sdk"
+	"github.com/elowend/elowen/plugins/sdk/textfile"
 )
 
 const (
@@ -109,8 +107,7 @@ func (r *run) readInstruction(file string) (string, bool) {
 		}
 		return "", false
 	}
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), chunk.Data) // bad bytes become U+FFFD
-	text := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded)))
+	text := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(textfile.Text(chunk.Data)))
 	if chunk.Size > maxInstructionBytes {
 		text += fmt.Sprintf("\n[Cut at %d of %d bytes. Read the file for the rest.]", maxInstructionBytes, chunk.Size)
 	}

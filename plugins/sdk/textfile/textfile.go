@@ -62,6 +62,13 @@ func Detect(data []byte) (encoding Encoding, isText bool) {
 	}
 }
 
+// Text returns a file's text in UTF-8, without its byte order mark. Bytes that
+// mean nothing become U+FFFD.
+func Text(data []byte) string {
+	encoding, _ := Detect(data)
+	return strings.ToValidUTF8(encoding.Decode(data[encoding.BOM:]), "\uFFFD")
+}
+
 func isMostlyASCII(text string) bool {
 	ascii := 0
 	for i := range len(text) {
