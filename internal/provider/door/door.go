@@ -113,7 +113,9 @@ func attempt(ctx context.Context, route route, request Request) (*journal.Reply,
 	reply := &journal.Reply{Model: route.Model.Ref(), Blocks: answer.Blocks, Finish: answer.Finish, Usage: answer.Usage}
 	made := Attempt{Body: body, Err: err}
 	if err == nil || len(answer.Blocks) > 0 || answer.Usage != (journal.Usage{}) {
-		if price := route.Model.Price; reply.Usage.Cost == nil && price != nil {
+		// A whole reply that came without usage was not free.
+		uncounted := err == nil && answer.Usage == (journal.Usage{})
+		if price := route.Model.Price; reply.Usage.Cost == nil && price != nil && !uncounted {
 			reply.Usage.Cost = new(price.Cost(reply.Usage))
 		}
 		made.Receipt = &usage.Receipt{
