@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"unicode"
 
 	"github.com/elowend/elowen/plugins/sdk/textfile"
 )
@@ -44,19 +45,31 @@ func ReadJSON(path string, into any) error {
 	if err != nil {
 		return err
 	}
-	data = bytes.TrimSpace([]byte(textfile.Text(data)))
+	data = bytes.TrimRightFunc([]byte(textfile.Text(data)), unicode.IsSpace)
 	if len(data) == 0 {
 		return nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil {
-		return fmt.Errorf("read %s: %w", path, err)
+		return fmt.Errorf("read %s: %w", path, withLine(data, err))
 	}
 	if end := decoder.InputOffset(); end < int64(len(data)) {
 		return fmt.Errorf("read %s: text follows the JSON value, after byte %d", path, end)
 	}
 	return nil
+}
+
+// withLine says where in data a decoding error is, if the error knows.
+func withLine(data []byte, err error) error {
+	line := func(offset int64) int { return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", line(syntax.Offset), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return fmt.Errorf("line %d: %s takes a value of type %s, not this %s", line(wrong.Offset), wrong.Field, wrong.Type, wrong.Value)
+	}
+	return err
 }
 
 // WriteJSON replaces one of the home's files, for its owner's eyes only.

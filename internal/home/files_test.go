@@ -25,3 +25,17 @@ func TestTheConfigurationIsReadHoweverItWasSaved(t *testing.T) {
 		assert.Equal(t, home.Config{PoolSize: 7}, config, name)
 	}
 }
+
+func TestAMistakeInTheConfigurationIsNamedWithItsLine(t *testing.T) {
+	t.Parallel()
+	for saved, want := range map[string]string{
+		"\n{\n  \"poolSize\": 7,\n}":    "line 4: invalid character '}'",
+		"{\n  // more\n}":               "line 2: invalid character '/'",
+		"{\n  \"poolSize\": \"7\"\n}\n": "line 2: poolSize takes a value of type int, not this string",
+	} {
+		dir := home.Dir(t.TempDir())
+		require.NoError(t, os.WriteFile(dir.ConfigFile(), []byte(saved), 0o600))
+		_, err := dir.ReadConfig()
+		assert.ErrorContains(t, err, want)
+	}
+}
