@@ -112,10 +112,11 @@ func (r *run) compactOnce(ctx context.Context, window, tailTokens int, urgent bo
 	}
 	tail = min(tail, r.lastMessageStart())
 	head := r.items[:tail]
-	if tail == 0 || (!urgent && tokensOf(head) < window/10) {
+	if tail == 0 || (!urgent && (r.summaryFailed || tokensOf(head) < window/10)) {
 		return shrank, nil
 	}
 	summarised, err := r.summarise(ctx, head, r.items[tail].seq, window)
+	r.summaryFailed = !summarised
 	return shrank || summarised, err
 }
 

@@ -53,3 +53,21 @@ func TestMovingResultsDoesNotUseUpTheAttemptsThatASummaryNeeds(t *testing.T) {
 	requests := small.Requests()
 	assert.Contains(t, requests[len(requests)-1].Messages[0].Text, "THE SUMMARY")
 }
+
+func TestAUselessSummaryIsNotBoughtAgainAtEveryStep(t *testing.T) {
+	t.Parallel()
+	i, model := withWindow(t, provider.Anthropic, 20_000, func(r scripted.Request) scripted.Response {
+		switch {
+		case isSummary(r):
+			return scripted.Text("")
+		case r.Replies() == 0 || r.Replies() == 5:
+			return scripted.Text("ok")
+		}
+		return scripted.Call("ListDir", args{"path": "."})
+	})
+	c := i.Converse(yolo)
+	c.Say(prose(12_000))
+	c.Say(prose(3000))
+
+	assert.Len(t, model.Requests(), 6+1)
+}

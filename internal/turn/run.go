@@ -35,6 +35,8 @@ type run struct {
 	resumedCall string
 	// partial is the reply that an interruption cut short.
 	partial *journal.Reply
+	// summaryFailed puts off the next summary until the request no longer fits.
+	summaryFailed bool
 
 	setupChecked bool
 	released     bool
