@@ -73,6 +73,17 @@ type Attempt struct {
 	Err     error
 }
 
+// Ready returns nil if a request for a model has a key to go with, its own or a
+// fallback's. The name is as for [Door.Resolve].
+func (d *Door) Ready(ctx context.Context, name string) error {
+	target, err := d.Resolve(ctx, name)
+	if err != nil || target.Usable() == nil {
+		return err
+	}
+	_, err = d.routes(ctx, target.Model.Ref(), d.settings.Current().FallbackModels)
+	return err
+}
+
 // Complete returns a model's reply. It retries under the policy that holds when
 // it is called, then fails over to other accounts and to the fallback models.
 // When ctx ends, the reply holds the text so far.
@@ -120,7 +131,9 @@ func (d *Door) attempt(ctx context.Context, route route, request Request) (*jour
 	reply := &journal.Reply{Model: route.Model.Ref(), Blocks: answer.Blocks, Finish: answer.Finish, Usage: answer.Usage}
 	made := Attempt{Body: body, Err: err}
 	if err == nil || len(answer.Blocks) > 0 || answer.Usage != (journal.Usage{}) {
-		if price := route.Model.Price; reply.Usage.Cost == nil && price != nil {
+		// A whole reply that came without usage was not free.
+		uncounted := err == nil && answer.Usage == (journal.Usage{})
+		if price := route.Model.Price; reply.Usage.Cost == nil && price != nil && !uncounted {
 			reply.Usage.Cost = new(price.Cost(reply.Usage))
 		}
 		made.Receipt = &usage.Receipt{
