@@ -73,6 +73,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/provider, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/sandbox, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/settings, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/sweep, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/usage, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/vault, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
@@ -105,6 +106,7 @@ linters:
             - "**/internal/provider/**"
             - "**/internal/sandbox/**"
             - "**/internal/settings/**"
+            - "**/internal/sweep/**"
             - "**/internal/usage/**"
             - "**/internal/vault/**"
             - "!$test"

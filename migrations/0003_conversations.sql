@@ -18,6 +18,17 @@ CREATE TABLE conversations (
     core              text NOT NULL,
     yolo              boolean NOT NULL,
     accept_edits      boolean NOT NULL,
+    -- A sub-agent has its parent last among its ancestors, and follows its root's switches.
+    parent_id         text COLLATE "C" REFERENCES conversations ON DELETE CASCADE,
+    root_id           text COLLATE "C" NOT NULL,
+    ancestors         text[] NOT NULL,
+    -- Null for every tool that the account is granted.
+    scope_tools       text[],
+    read_only         boolean NOT NULL,
+    type_read_only    boolean NOT NULL,
+    clamped           boolean NOT NULL DEFAULT false,
+    agent_type        text NOT NULL,
+    role_prompt       text NOT NULL,
     -- 'working' means that the loop has something to do. The sweep reads nothing else.
     status            conversation_status NOT NULL DEFAULT 'idle',
     failure           text NOT NULL DEFAULT '',
@@ -32,6 +43,8 @@ CREATE TABLE conversations (
     active_at         timestamptz NOT NULL DEFAULT now()
 ) WITH (fillfactor = 70);
 CREATE INDEX conversations_recent ON conversations (account_id, active_at DESC, id DESC);
+CREATE INDEX conversations_children ON conversations (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX conversations_tree ON conversations (root_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX conversations_working ON conversations (id) WHERE status = 'working';
 
 -- The tables that every step writes have no foreign key: the fence has already
@@ -87,18 +100,22 @@ CREATE INDEX inbox_pending ON inbox (conversation_id, position) WHERE payload IS
 CREATE TABLE waits (
     id              text COLLATE "C" PRIMARY KEY,
     conversation_id text COLLATE "C" NOT NULL REFERENCES conversations ON DELETE CASCADE,
-    -- The call that waits: its reply's entry, and its place in that reply.
+    -- The call that waits: its reply's entry, and its place in that reply. Both
+    -- are zero for a workflow's node, which holds up no turn.
     reply_seq       bigint NOT NULL,
     ordinal         integer NOT NULL,
     kind            text NOT NULL,
+    -- The result or the node that is waited for.
+    subject         text COLLATE "C" NOT NULL,
     request         json NOT NULL,
     state           text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'answered', 'cancelled')),
     answer          json,
     answered_by     bigint REFERENCES accounts ON DELETE SET NULL,
     created_at      timestamptz NOT NULL DEFAULT now(),
     closed_at       timestamptz,
-    UNIQUE (conversation_id, reply_seq, ordinal, kind)
+    UNIQUE (conversation_id, reply_seq, ordinal, kind, subject)
 );
+CREATE INDEX waits_open ON waits (conversation_id) WHERE state = 'open';
 
 CREATE TABLE attachments (
     id              text COLLATE "C" PRIMARY KEY,

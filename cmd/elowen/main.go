@@ -6,6 +6,7 @@ import (
 	"github.com/elowend/elowen/plugins/askuser"
 	"github.com/elowend/elowen/plugins/files"
 	"github.com/elowend/elowen/plugins/runtimecontext"
+	"github.com/elowend/elowen/plugins/subagent"
 	"github.com/elowend/elowen/plugins/terminal"
 )
 
@@ -17,6 +18,6 @@ func main() {
 		files.New(),
 		terminal.New(),
 		askuser.New(),
-		runtimecontext.New(),
+		runtimecontext.New(), subagent.New(),
 	)
 }

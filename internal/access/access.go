@@ -29,6 +29,9 @@ type Authority struct {
 	Yolo bool
 	// AcceptEdits allows edits that pass the guard.
 	AcceptEdits bool
+	// ReadOnly denies all but reads and inspection commands, whatever the rules
+	// and switches say.
+	ReadOnly bool
 	// Unattended turns every remaining ask into deny.
 	Unattended bool
 	// Protected lists the absolute paths on this machine that the guard refuses
@@ -57,6 +60,9 @@ func (a Authority) Grants(tool string) bool {
 func (a Authority) Decide(ctx context.Context, tool string, intent sdk.Intent, guard Guard) Verdict {
 	if !a.Grants(tool) {
 		return Verdict{Action: Deny, Reason: fmt.Sprintf("the tool %s is not granted to this account", tool)}
+	}
+	if a.ReadOnly && !a.onlyLooks(ctx, tool, intent, guard) {
+		return Verdict{Action: Deny, Reason: "this turn is read-only: it can read files, and run commands that only inspect them"}
 	}
 	var rules []Rule
 	for i, rule := range a.Rules {

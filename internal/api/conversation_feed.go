@@ -109,10 +109,10 @@ func (f *conversationFeed) catchUp(ctx context.Context, out *eventWriter, c conv
 func (f *conversationFeed) readState(ctx context.Context, c conversations.Conversation) (contract.State, error) {
 	views, err := f.viewConversations(ctx, c)
 	state := contract.State{Conversation: views[0], Waits: []contract.Wait{}, Queued: []contract.Queued{}}
-	if err != nil || c.Status == conversations.Idle {
+	if err != nil || (c.Status == conversations.Idle && state.Conversation.PendingResults == 0) {
 		return state, err
 	}
-	if state.Waits, err = f.openWaits(ctx, c.ID); err != nil {
+	if state.Waits, err = f.openWaits(ctx, c); err != nil {
 		return state, err
 	}
 	pending, err := f.Store.Inbox.Pending(ctx, c.ID)

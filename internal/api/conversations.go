@@ -10,12 +10,14 @@ import (
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/usage"
+	"github.com/elowend/elowen/internal/turn"
 )
 
 const defaultCore = "assistant"
@@ -28,7 +30,7 @@ func (s *Server) conversationRoutes() {
 	handle(s, route{id: "getConversation", pattern: "GET /conversations/{id}", summary: "Show a conversation"}, s.getConversation)
 	handle(s, route{id: "changeConversation", pattern: "PATCH /conversations/{id}", summary: "Change a conversation"}, s.changeConversation)
 	handle(s, route{id: "deleteConversation", pattern: "DELETE /conversations/{id}", summary: "Delete a conversation"}, s.deleteConversation)
-	handle(s, route{id: "stopConversation", pattern: "POST /conversations/{id}/stop", summary: "End the turn and its jobs"}, s.stopConversation)
+	handle(s, route{id: "stopConversation", pattern: "POST /conversations/{id}/stop", summary: "End the turn and all under it"}, s.stopConversation)
 }
 
 // own returns one of the caller's conversations. Another's does not exist.
@@ -117,12 +119,18 @@ func (s *Server) listConversations(ctx context.Context, in *conversationPage) (*
 }
 
 func (s *Server) getConversation(ctx context.Context, in *byID) (*body[contract.Conversation], error) {
-	c, err := s.own(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	views, err := s.viewConversations(ctx, c)
-	return reply(views[0], err)
+	var view contract.Conversation
+	// From one snapshot, or it could look idle and be owed nothing as a result arrives.
+	err := s.Store.DB.Snapshot(ctx, func(ctx context.Context) error {
+		c, err := s.own(ctx, in.ID)
+		if err != nil {
+			return err
+		}
+		views, err := s.viewConversations(ctx, c)
+		view = views[0]
+		return err
+	})
+	return reply(view, err)
 }
 
 func (s *Server) changeConversation(ctx context.Context, in *byIDWith[contract.ConversationChange]) (*body[contract.Conversation], error) {
@@ -131,6 +139,9 @@ func (s *Server) changeConversation(ctx context.Context, in *byIDWith[contract.C
 		return nil, err
 	}
 	change := conversations.Change(in.Body)
+	if c.ParentID() != "" && (change.Yolo != nil || change.AcceptEdits != nil) {
+		return nil, fault.New(fault.Conflict, turn.ErrSubAgent.Code, "a sub-agent follows the switches of its root conversation: change them there")
+	}
 	if change.Title != nil {
 		if *change.Title = oneLine(*change.Title); *change.Title == "" {
 			return nil, fault.New(fault.Invalid, "empty_title", "a title cannot be empty")
@@ -149,19 +160,23 @@ func (s *Server) changeConversation(ctx context.Context, in *byIDWith[contract.C
 	if _, err := s.Store.Conversations.Update(ctx, c.ID, change); err != nil {
 		return nil, err
 	}
-	s.Engine.Announce(c.AccountID, c.ID)
+	s.Engine.Announce(c)
 	return s.getConversation(ctx, &byID{c.ID})
 }
 
 func (s *Server) deleteConversation(ctx context.Context, in *byID) (*none, error) {
 	c, err := s.own(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	descendants, err := s.Store.Conversations.Descendants(ctx, c)
 	if err == nil {
 		err = s.Store.Conversations.Delete(ctx, c.ID)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.forget(ctx, c)
+	s.forget(ctx, append(descendants, c)...)
 	return nil, nil
 }
 
@@ -169,6 +184,8 @@ func (s *Server) deleteConversation(ctx context.Context, in *byID) (*none, error
 func (s *Server) forget(ctx context.Context, deleted ...conversations.Conversation) {
 	for _, c := range deleted {
 		s.Engine.Forget(ctx, c)
+	}
+	for _, c := range deleted {
 		if err := s.Projects.RemoveFiles(c.ID); err != nil {
 			s.Logger.Warn("a deleted conversation's files remain", "conversation", c.ID, "error", err)
 		}
@@ -178,22 +195,33 @@ func (s *Server) forget(ctx context.Context, deleted ...conversations.Conversati
 func (s *Server) stopConversation(ctx context.Context, in *byID) (*body[contract.Conversation], error) {
 	c, err := s.own(ctx, in.ID)
 	if err == nil {
-		err = s.Engine.Stop(ctx, c)
+		err = s.Delegation.Stop(ctx, c)
 	}
 	if err != nil {
 		return nil, err
 	}
+	s.Engine.AwaitHalt(ctx, c.ID)
 	return s.getConversation(ctx, in)
 }
 
 func (s *Server) viewConversations(ctx context.Context, list ...conversations.Conversation) ([]contract.Conversation, error) {
-	totals, err := s.Store.Usage.OfConversations(ctx, mapped(list, func(c conversations.Conversation) string { return c.ID }))
-	return mapped(list, func(c conversations.Conversation) contract.Conversation { return s.viewConversation(c, totals[c.ID]) }), err
+	ids := mapped(list, func(c conversations.Conversation) string { return c.ID })
+	totals, err := s.Store.Usage.OfConversations(ctx, ids)
+	var live map[string]int
+	if err == nil {
+		live, err = s.Store.Delegations.Live(ctx, ids)
+	}
+	return mapped(list, func(c conversations.Conversation) contract.Conversation {
+		view := s.viewConversation(c, totals[c.ID])
+		view.PendingResults = live[c.ID]
+		return view
+	}), err
 }
 
 func (s *Server) viewConversation(c conversations.Conversation, totals usage.Totals) contract.Conversation {
 	view := contract.Conversation{
 		ID: c.ID, ProjectID: c.ProjectID, Title: c.Title, WorkDir: c.WorkDir, Model: c.Model, ReasoningLevel: c.ReasoningLevel,
+		ParentID: c.ParentID(), AgentType: c.Type, ReadOnly: delegation.ScopeOf(c).ReadOnly,
 		Core: c.Core, Yolo: c.Yolo, AcceptEdits: c.AcceptEdits, Status: string(c.Status),
 		Usage: contract.Usage{
 			Requests: totals.Requests, Input: totals.Input, Output: totals.Output, CacheRead: totals.CacheRead, CacheWrite: totals.CacheWrite,

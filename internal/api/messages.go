@@ -64,8 +64,10 @@ type upload struct {
 }
 
 func (s *Server) uploadAttachment(ctx context.Context, in *upload) (*body[contract.Attachment], error) {
-	if _, err := s.own(ctx, in.ID); err != nil {
+	if c, err := s.own(ctx, in.ID); err != nil {
 		return nil, err
+	} else if c.ParentID() != "" {
+		return nil, turn.ErrSubAgent
 	}
 	request := callerOf(ctx).request
 	if request.ContentLength > project.MaxUploadBytes {
@@ -84,6 +86,7 @@ func viewMessage(entry journal.Entry) contract.Message {
 	switch p := entry.Payload.(type) {
 	case *journal.Input:
 		m.InputID, m.ClientID, m.Attachments = p.ID, p.ClientID, mapped(p.Attachments, viewAttachment)
+		m.ResultID, m.About, m.IsError = p.ResultID, p.About, p.IsError
 	case *journal.Reply:
 		m.Reasoning, m.Model, m.Finish = journal.Printable(p.Text(journal.BlockReasoning)), p.Model, string(p.Finish)
 		m.ToolCalls = mapped(p.Calls(), viewCall)
@@ -91,7 +94,7 @@ func viewMessage(entry journal.Entry) contract.Message {
 			Requests: 1, Input: p.Usage.Input, Output: p.Usage.Output, CacheRead: p.Usage.CacheRead, CacheWrite: p.Usage.CacheWrite, Cost: p.Usage.Cost,
 		}
 	case *journal.Result:
-		m.ToolCallID, m.IsError = p.CallID, p.IsError
+		m.ToolCallID, m.IsError, m.ResultID = p.CallID, p.IsError, p.ResultID
 	case *journal.End:
 		m.IsError = p.Outcome == journal.OutcomeFailed
 	}

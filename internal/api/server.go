@@ -17,6 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/auth/sso"
+	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/pluginhost"
@@ -27,22 +28,25 @@ import (
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/vault"
 	"github.com/elowend/elowen/internal/web"
+	"github.com/elowend/elowen/internal/workflow"
 )
 
 // Config is what the API serves.
 type Config struct {
-	Store    *store.Store
-	Auth     *auth.Service
-	SSO      *sso.Service
-	People   *people.Service
-	Engine   *turn.Engine
-	Door     *door.Door
-	Projects *project.Service
-	Plugins  *pluginhost.Registry
-	Settings *settings.Service
-	Vault    *vault.Vault
-	Events   *events.Hub
-	Logger   *slog.Logger
+	Store      *store.Store
+	Auth       *auth.Service
+	SSO        *sso.Service
+	People     *people.Service
+	Engine     *turn.Engine
+	Delegation *delegation.Service
+	Workflows  *workflow.Engine
+	Door       *door.Door
+	Projects   *project.Service
+	Plugins    *pluginhost.Registry
+	Settings   *settings.Service
+	Vault      *vault.Vault
+	Events     *events.Hub
+	Logger     *slog.Logger
 
 	Version string
 	// Hosts are the names under which the daemon is reached, beside its own
@@ -95,6 +99,8 @@ func New(config Config) *Server {
 	s.messageRoutes()
 	s.streamRoutes()
 	s.waitRoutes()
+	s.childRoutes()
+	s.workflowRoutes()
 	s.processRoutes()
 	s.ruleRoutes()
 	s.projectRoutes()

@@ -7,6 +7,7 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/conversations"
 )
 
 func (s *Server) userRoutes() {
@@ -96,7 +97,11 @@ func (s *Server) changeUser(ctx context.Context, in *byIDWith[contract.UserChang
 	}
 	account, err := s.People.Change(ctx, accountID(in.ID), change)
 	if err == nil && account.Disabled {
-		err = s.Engine.StopAccount(ctx, account.ID)
+		var stopped []conversations.Conversation
+		stopped, err = s.Delegation.StopAccount(ctx, account.ID)
+		for _, c := range stopped {
+			s.Engine.Forget(ctx, c)
+		}
 	}
 	if err != nil {
 		return nil, err

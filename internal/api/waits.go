@@ -12,15 +12,16 @@ import (
 )
 
 func (s *Server) waitRoutes() {
-	handle(s, route{id: "listWaits", pattern: "GET /conversations/{id}/waits", summary: "List open approvals and questions"}, s.listWaits)
+	handle(s, route{id: "listWaits", pattern: "GET /conversations/{id}/waits", summary: "List open approvals and questions, those of sub-agents included"}, s.listWaits)
 	handle(s, route{id: "answerWait", pattern: "POST /waits/{id}/answer", summary: "Answer an approval or a question, once"}, s.answerWait)
 }
 
 func (s *Server) listWaits(ctx context.Context, in *byID) (*body[contract.List[contract.Wait]], error) {
-	if _, err := s.own(ctx, in.ID); err != nil {
+	c, err := s.own(ctx, in.ID)
+	if err != nil {
 		return nil, err
 	}
-	return all(s.openWaits(ctx, in.ID))
+	return all(s.openWaits(ctx, c))
 }
 
 func (s *Server) answerWait(ctx context.Context, in *byIDWith[contract.WaitAnswer]) (*body[contract.Ref], error) {
@@ -38,8 +39,8 @@ func (s *Server) answerWait(ctx context.Context, in *byIDWith[contract.WaitAnswe
 	return reply(contract.Ref{ID: wait.ID}, s.Engine.Answer(ctx, c, wait, callerOf(ctx).AccountID, answer))
 }
 
-func (s *Server) openWaits(ctx context.Context, conversationID string) ([]contract.Wait, error) {
-	open, err := s.Store.Waits.ListOpen(ctx, conversationID)
+func (s *Server) openWaits(ctx context.Context, c conversations.Conversation) ([]contract.Wait, error) {
+	open, err := s.Store.Waits.ListOpen(ctx, c.ID, c.RootID())
 	views := make([]contract.Wait, len(open))
 	for i, wait := range open {
 		views[i] = contract.Wait{ID: wait.ID, ConversationID: wait.ConversationID, Kind: string(wait.Kind), CreatedAt: wait.CreatedAt.UTC()}

@@ -17,6 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/api"
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/auth/sso"
+	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/people"
@@ -27,6 +28,7 @@ import (
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/vault"
+	"github.com/elowend/elowen/internal/workflow"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -164,10 +166,15 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	if err := p.Plugins.SecureSettings(ctx, pluginSettings); err != nil {
 		return err
 	}
+	p.Delegation = delegation.New(delegation.Config{
+		Store: d.store, Door: p.Door, Projects: p.Projects, Plugins: p.Plugins, Settings: p.Settings, Logger: d.Logger,
+	})
+	p.Workflows = workflow.New(p.Delegation)
 	p.Engine = turn.New(turn.Config{
 		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
-		Projects: p.Projects, LeaseHolder: d.holder,
+		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, LeaseHolder: d.holder,
 	})
+	p.Delegation.Turns, p.Delegation.Workflows = p.Engine, p.Workflows
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
 		if errors.Is(context.Cause(ctx), errLeaseLost) {
 			p.Engine.Abort()
@@ -188,6 +195,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := d.parts.Engine.Start(ctx); err != nil {
 		return fmt.Errorf("resume unfinished work: %w", err)
 	}
+	d.background(d.parts.Delegation.Run)
+	d.background(d.parts.Workflows.Run)
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(d.Logger.Handler(), slog.LevelWarn),

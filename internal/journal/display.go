@@ -1,6 +1,9 @@
 package journal
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Role says as what people see an entry.
 type Role string
@@ -23,7 +26,7 @@ func Display(payload Payload) (Role, string) {
 func display(payload Payload) (Role, string) {
 	switch p := payload.(type) {
 	case *Input:
-		if p.Source == SourceUser {
+		if p.Source.Speaks() {
 			return RoleUser, p.Text
 		}
 		return RoleEvent, p.Text
@@ -52,4 +55,27 @@ func display(payload Payload) (Role, string) {
 // with U+FFFD.
 func Printable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// Title is the start of a text, on one line.
+func Title(text string) string {
+	const maxTitleRunes = 60
+	const enough = 4 * maxTitleRunes * 2
+	text = strings.TrimSpace(text)
+	words := strings.FieldsFunc(text[:min(len(text), enough)], func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	title := []rune(strings.Join(words, " "))
+	if len(title) > maxTitleRunes {
+		return string(title[:maxTitleRunes-1]) + "…"
+	}
+	return string(title)
+}
+
+// FirstRunes returns the start of a text.
+func FirstRunes(text string, count int) string {
+	for i := range text {
+		if count--; count < 0 {
+			return text[:i]
+		}
+	}
+	return text
 }

@@ -40,9 +40,16 @@ type Source string
 
 // The sources of input.
 const (
-	SourceUser    Source = "user"
-	SourceProcess Source = "process"
+	SourceUser     Source = "user"
+	SourceProcess  Source = "process"
+	SourceParent   Source = "parent" // a sub-agent's task
+	SourceAgent    Source = "sub-agent"
+	SourceWorkflow Source = "workflow"
 )
+
+// Speaks reports whether the source is whom the agent works for. Input from any
+// other is an event.
+func (s Source) Speaks() bool { return s == SourceUser || s == SourceParent }
 
 // Input is an inbox row that has entered the conversation.
 type Input struct {
@@ -52,6 +59,11 @@ type Input struct {
 	ClientID    string       `json:"clientId,omitempty"`
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// ResultID proves that a child's or a workflow's result has been delivered.
+	// About then says whose it is and how that ended.
+	ResultID string `json:"resultId,omitempty"`
+	About    string `json:"about,omitempty"`
+	IsError  bool   `json:"isError,omitempty"`
 	// Quiet input is kept for the model's next request and starts no turn.
 	Quiet bool `json:"quiet,omitempty"`
 	// Unattended input begins a turn in which nobody can be asked.
@@ -115,6 +127,8 @@ type Result struct {
 	Text    string  `json:"text"`
 	Images  []Image `json:"images,omitempty"`
 	IsError bool    `json:"isError,omitempty"`
+	// ResultID proves that a foreground delegation's result has been delivered.
+	ResultID string `json:"resultId,omitempty"`
 	// Remember is tool state, keyed by "plugin/key".
 	Remember map[string]string `json:"remember,omitempty"`
 	// Instructions are those of directories that the call was first to enter.

@@ -113,13 +113,22 @@ func (s *Service) Target(c conversations.Claim) Target {
 	if contains(c.ProjectPath, c.WorkDir) {
 		root = c.ProjectPath
 	}
-	scope := executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.home.Outputs(c.ID)}
+	scope := executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.OutputDir(c.Conversation)}
 	if !c.Standing.Admin || c.ProjectKind != string(sdk.ProjectHost) {
-		return Target{Executor: outputsOnly{executor.New(scope)}, Root: root, Refusal: ErrNoSandbox}
+		return Target{Executor: s.Outputs(c.Conversation), Root: root, Refusal: ErrNoSandbox}
 	}
 	scope.Roots, scope.Path = []string{root}, c.SearchPath
 	return Target{Executor: executor.New(scope), Root: root}
 }
+
+// Outputs returns an executor that reaches a conversation's stored outputs and
+// nothing else. A tree of sub-agents shares its root's.
+func (s *Service) Outputs(c conversations.Conversation) sdk.Executor {
+	return outputsOnly{executor.New(executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.OutputDir(c)})}
+}
+
+// OutputDir is where [Service.Outputs] keeps its files.
+func (s *Service) OutputDir(c conversations.Conversation) string { return s.home.Outputs(c.RootID()) }
 
 // realDir resolves the path of an existing directory that tools may use.
 func (s *Service) realDir(ctx context.Context, path string) (string, error) {

@@ -19,6 +19,10 @@ type Values struct {
 	MaxStreams     int         `json:"maxStreams" doc:"The most event streams that one account can have open."`
 	Retry          RetryPolicy `json:"retry"`
 
+	StallMinutes           float64 `json:"stallMinutes" doc:"How long a sub-agent may be inactive before it is interrupted."`
+	ResultRetentionMinutes int     `json:"resultRetentionMinutes" doc:"How long a finished sub-agent stays in the live list."`
+	ForkByDefault          bool    `json:"forkByDefault" doc:"Sub-agents inherit the history unless their task rules that out."`
+
 	PersonalProjectLimit int `json:"personalProjectLimit" doc:"The most personal projects of one account."`
 
 	Brand                 string   `json:"brand" doc:"The instance's name, as authenticator apps show it."`
@@ -39,14 +43,16 @@ type RetryPolicy struct {
 // Defaults returns the built-in settings.
 func Defaults() Values {
 	return Values{
-		FallbackModels:       []string{},
-		Brand:                "Elowen",
-		SSODefaultProjects:   []string{},
-		MaxSteps:             200,
-		PersonalProjectLimit: 3,
-		InlineLimit:          60_000,
-		MaxStreams:           64,
-		Retry:                RetryPolicy{Revision: 1, MaxAttempts: 6, BaseDelayMs: 500, MaxDelayMs: 30_000, BudgetMs: 120_000},
+		FallbackModels:         []string{},
+		Brand:                  "Elowen",
+		SSODefaultProjects:     []string{},
+		MaxSteps:               200,
+		StallMinutes:           60,
+		ResultRetentionMinutes: 60,
+		PersonalProjectLimit:   3,
+		InlineLimit:            60_000,
+		MaxStreams:             64,
+		Retry:                  RetryPolicy{Revision: 1, MaxAttempts: 6, BaseDelayMs: 500, MaxDelayMs: 30_000, BudgetMs: 120_000},
 	}
 }
 
@@ -58,6 +64,8 @@ func (v Values) validate() error {
 		within("maxStreams", v.MaxStreams, 1, 100_000),
 		within("personalProjectLimit", v.PersonalProjectLimit, 0, 1000),
 		within("the length of brand", utf8.RuneCountInString(strings.TrimSpace(v.Brand)), 1, 120),
+		within("stallMinutes", v.StallMinutes, 0.001, 525_600),
+		within("resultRetentionMinutes", v.ResultRetentionMinutes, 0, 525_600),
 		within("retry.maxAttempts", v.Retry.MaxAttempts, 1, 100),
 		within("retry.baseDelayMs", v.Retry.BaseDelayMs, 0, hour),
 		within("retry.maxDelayMs", v.Retry.MaxDelayMs, 0, hour),
@@ -74,9 +82,9 @@ func (v Values) validateTimezone() error {
 	return nil
 }
 
-func within(name string, value, low, high int) error {
+func within[N int | float64](name string, value, low, high N) error {
 	if value < low || value > high {
-		return invalid("%s must be from %d to %d, not %d", name, low, high, value)
+		return invalid("%s must be from %v to %v, not %v", name, low, high, value)
 	}
 	return nil
 }

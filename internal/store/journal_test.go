@@ -145,7 +145,7 @@ func TestReleaseLosesNothingThatCameMeanwhile(t *testing.T) {
 	f.send(id, "second")
 	assert.Equal(t, conversations.Working, release(conversations.Idle, "first"), "an input is queued")
 	assert.Equal(t, conversations.Working, release(conversations.Waiting), "no wait is open")
-	require.NoError(t, f.Waits.Open(f.ctx, waits.Key{ConversationID: id, Kind: waits.Approval}, []byte("{}")))
+	require.NoError(t, f.Waits.Open(f.ctx, waits.Key{ConversationID: id, ReplySeq: 1, Kind: waits.Approval}, []byte("{}")))
 	assert.Equal(t, conversations.Waiting, release(conversations.Waiting), "input waits behind a wait")
 	require.NoError(t, f.Inbox.AcceptStop(f.ctx, id))
 	assert.Equal(t, conversations.Working, release(conversations.Waiting), "a stop does not")

@@ -20,7 +20,7 @@ func TestLedgersCountAReceiptOnceAndOutliveItsConversation(t *testing.T) {
 	id := f.working()
 	var writers sync.WaitGroup
 	for n := range 40 {
-		receipt := usage.Receipt{ID: fmt.Sprint(n % 20), ConversationID: id, Model: fmt.Sprint(n % 2), Usage: journal.Usage{Input: 3}}
+		receipt := usage.Receipt{ID: fmt.Sprint(n % 20), Lineage: []string{id}, Model: fmt.Sprint(n % 2), Usage: journal.Usage{Input: 3}}
 		if n%20 > 0 {
 			receipt.Usage.Cost = new(int64(7))
 		}

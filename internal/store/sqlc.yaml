@@ -40,3 +40,6 @@ sql:
   - {<<: *repository, queries: tokens/queries.sql, gen: {go: {<<: *options, out: tokens/internal/query}}}
   - {<<: *repository, queries: usage/queries.sql, gen: {go: {<<: *options, out: usage/internal/query}}}
   - {<<: *repository, queries: waits/queries.sql, gen: {go: {<<: *options, out: waits/internal/query}}}
+  - {<<: *repository, queries: definitions/queries.sql, gen: {go: {<<: *options, out: definitions/internal/query}}}
+  - {<<: *repository, queries: delegations/queries.sql, gen: {go: {<<: *options, out: delegations/internal/query}}}
+  - {<<: *repository, queries: workflows/queries.sql, gen: {go: {<<: *options, out: workflows/internal/query}}}

@@ -8,6 +8,8 @@ import (
 	"github.com/elowend/elowen/internal/store/attachments"
 	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/definitions"
+	"github.com/elowend/elowen/internal/store/delegations"
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/store/factors"
 	"github.com/elowend/elowen/internal/store/inbox"
@@ -25,6 +27,7 @@ import (
 	"github.com/elowend/elowen/internal/store/tokens"
 	"github.com/elowend/elowen/internal/store/usage"
 	"github.com/elowend/elowen/internal/store/waits"
+	"github.com/elowend/elowen/internal/store/workflows"
 )
 
 // Store is every repository of one database.
@@ -35,6 +38,8 @@ type Store struct {
 	Attachments    *attachments.Store
 	Audit          *audit.Store
 	Conversations  *conversations.Store
+	Definitions    *definitions.Store
+	Delegations    *delegations.Store
 	Entries        *entries.Store
 	Factors        *factors.Store
 	Inbox          *inbox.Store
@@ -52,6 +57,7 @@ type Store struct {
 	Tokens         *tokens.Store
 	Usage          *usage.Store
 	Waits          *waits.Store
+	Workflows      *workflows.Store
 }
 
 // New binds the repositories to a database.
@@ -62,6 +68,8 @@ func New(database *db.DB) *Store {
 		Attachments:    attachments.New(database),
 		Audit:          audit.New(database),
 		Conversations:  conversations.New(database),
+		Definitions:    definitions.New(database),
+		Delegations:    delegations.New(database),
 		Entries:        entries.New(database),
 		Factors:        factors.New(database),
 		Inbox:          inbox.New(database),
@@ -79,5 +87,6 @@ func New(database *db.DB) *Store {
 		Tokens:         tokens.New(database),
 		Usage:          usage.New(database),
 		Waits:          waits.New(database),
+		Workflows:      workflows.New(database),
 	}
 }

@@ -23,6 +23,7 @@ func (r *run) readInbox() error {
 	}
 	// Rows that are acknowledged but not committed would be read again.
 	queue, err := commitAndRead(r, func(ctx context.Context) ([]inbox.Row, error) { return r.Store.Inbox.Pending(ctx, r.ID) })
+	r.dismiss(queue)
 	r.queue = queue
 	return err
 }
@@ -70,8 +71,11 @@ func (r *run) enter(count int, quiet bool) error {
 			continue
 		}
 		input := *row.Input
-		if input.Quiet = input.Quiet || quiet; !input.Quiet {
+		if input.Quiet = input.Quiet || quiet; !input.Quiet && (input.Source.Speaks() || !r.state.InTurn) {
 			r.addContext(&input)
+		}
+		if input.ResultID != "" {
+			input.Text, input.IsError = r.inlineResult(input.ResultID, input.Text, input.IsError)
 		}
 		r.addImages(&input)
 		if err := r.stage(&input); err != nil {
@@ -93,7 +97,7 @@ func (r *run) addContext(input *journal.Input) {
 	turn := r.turn()
 	turn.Unattended = input.Unattended
 	ctx := settings.WithLayers(r.work, r.Standing.PresetSettings, r.Standing.Settings)
-	input.Before = r.Plugins.TurnContext(ctx, turn, sdk.BeforeUserText, r.mayUse)
+	input.Before = append(r.Plugins.TurnContext(ctx, turn, sdk.BeforeUserText, r.mayUse), input.Before...)
 	input.After = r.Plugins.TurnContext(ctx, turn, sdk.AfterUserText, r.mayUse)
 	if r.state.Setup != nil && !r.freshSetup {
 		input.Instructions = r.changedInstructions()
@@ -119,7 +123,7 @@ func (r *run) turn() sdk.Turn {
 		Sender:         sdk.Sender{AccountID: strconv.FormatInt(r.AccountID, 10), Name: r.Username, Operator: r.Standing.Admin},
 		Project:        sdk.Project{ID: r.ProjectID, Name: r.ProjectName, Kind: sdk.ProjectKind(r.ProjectKind), Root: r.place.Root},
 		WorkDir:        r.WorkDir,
-		Surface:        sdk.SurfaceOwn,
+		Surface:        r.surface(),
 		Unattended:     r.state.Unattended,
 	}
 	if r.state.Setup != nil {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/pluginhost"
@@ -65,16 +66,25 @@ func (c *call) finish(o outcome) {
 		c.wait = c.asking
 		return
 	}
+	if errors.Is(o.err, db.ErrUnavailable) && c.tool.Repeatable {
+		return // the turn pauses at its next read, and then runs the call again
+	}
 	if o.err != nil {
 		result = sdk.Result{Text: o.err.Error(), IsError: true}
 	}
-	if result.IsError && r.work.Err() != nil {
+	if result.IsError && result.ResultID == "" && r.work.Err() != nil {
 		if c.tool.Repeatable {
 			return
 		}
 		result.Text = interruptedText + "\n" + result.Text
 	}
-	c.result = &journal.Result{CallID: c.ID(), Text: c.inlineText(result), IsError: result.IsError}
+	c.result = &journal.Result{CallID: c.ID(), IsError: result.IsError, ResultID: result.ResultID}
+	if result.ResultID != "" {
+		result.Text, c.result.IsError = r.inlineResult(result.ResultID, result.Text, result.IsError)
+	}
+	if c.result.Text = c.inlineText(result); result.Note != "" {
+		c.result.Text += "\n\n" + result.Note
+	}
 	for _, image := range result.Images {
 		c.result.Images = append(c.result.Images, journal.Image(image))
 	}
@@ -109,9 +119,13 @@ func (c *call) stateKey(key string) string {
 func (c *call) ID() string               { return c.PendingCall.ID }
 func (c *call) Turn() sdk.Turn           { return c.turn }
 func (c *call) Executor() sdk.Executor   { return c.executor }
-func (c *call) Processes() sdk.Processes { return c.run.processes.For(c.run.ID, c.executor) }
 func (c *call) InlineLimit() int         { return c.inlineLimit }
 func (c *call) Recall(key string) string { return c.remembered[c.stateKey(key)] }
+
+func (c *call) Processes() sdk.Processes {
+	c.requireDaemon()
+	return c.run.processes.For(c.run.ID, c.executor)
+}
 
 func (c *call) Progress(text string) {
 	c.run.Events.Publish(c.run.topic, events.ToolOutput{CallID: c.ID(), Text: text})

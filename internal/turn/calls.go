@@ -42,6 +42,9 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 		case c.result == nil:
 			return nil // cancelled, and safe to run again
 		}
+		if c.result.ResultID != "" {
+			r.acknowledgeResult(c.result.ResultID)
+		}
 		if err := r.stage(c.result); err != nil {
 			return err
 		}

@@ -137,12 +137,12 @@ func (r *run) moveResultsToFiles(items []item) map[int64]string {
 		if !ok || len(result.Text)/bytesPerToken+len(result.Images)*tokensPerImage < largeResultTokens {
 			continue
 		}
-		path, err := r.place.Executor.StoreOutput(r.writing, fmt.Sprintf("result-%d.txt", it.seq), []byte(result.Text))
+		path, err := r.place.Executor.StoreOutput(r.writing, fmt.Sprintf("result-%s-%d.txt", r.ID, it.seq), []byte(result.Text))
 		if err != nil {
 			continue // a summary can still take its place
 		}
 		references[it.seq] = fmt.Sprintf("[Removed to make room, with any images. Its text (%d bytes) is in %s; read it in small pages. It begins:]\n%s",
-			len(result.Text), path, firstRunes(result.Text, referencePreview))
+			len(result.Text), path, journal.FirstRunes(result.Text, referencePreview))
 	}
 	return references
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/process"
@@ -17,6 +18,8 @@ import (
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/workflow"
 )
 
 const (
@@ -35,6 +38,9 @@ type Config struct {
 	Settings *settings.Service
 	Events   *events.Hub
 	Logger   *slog.Logger
+	// Delegation and Workflows serve the tools that run in the daemon.
+	Delegation *delegation.Service
+	Workflows  *workflow.Engine
 	// LeaseHolder is the id under which this daemon holds the lease.
 	LeaseHolder string
 }
@@ -190,9 +196,17 @@ func (e *Engine) Shutdown(ctx context.Context) {
 // lost its lease. [Engine.Shutdown] must still be called.
 func (e *Engine) Abort() { e.writing.end() }
 
-// Announce tells clients that a conversation's state is different.
-func (e *Engine) Announce(accountID int64, id string) {
-	changed := events.Changed{ConversationID: id}
-	e.Events.Publish(events.Conversation(id), changed)
-	e.Events.Publish(events.Account(accountID), changed)
+// Wake has a conversation look at its inbox and its waits, and tells its clients.
+func (e *Engine) Wake(c conversations.Conversation) {
+	e.wake(c.ID)
+	e.Announce(c)
+}
+
+// Announce tells clients that a conversation's state is different. That of its
+// ancestors is too, since it includes the waits under them.
+func (e *Engine) Announce(c conversations.Conversation) {
+	for _, id := range c.Lineage() {
+		e.Events.Publish(events.Conversation(id), events.Changed{ConversationID: id})
+	}
+	e.Events.Publish(events.Account(c.AccountID), events.Changed{ConversationID: c.ID})
 }

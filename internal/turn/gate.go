@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/elowend/elowen/internal/access"
+	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/store/rules"
@@ -24,10 +25,11 @@ func (r *run) readAuthority(next journal.PendingCall) (access.Authority, error) 
 		fetch = commitAndRead
 	}
 	stored, err := fetch(r, func(ctx context.Context) (rules.Authority, error) { return r.Store.Rules.Authority(ctx, r.ID) })
-	r.Standing = stored.Standing
+	r.Standing, r.ReadOnly, r.Clamped = stored.Standing, stored.ReadOnly, false
 	r.place = r.Projects.Target(r.Claim)
 	authority := access.Authority{
-		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, Unattended: r.state.Unattended, Protected: r.Projects.Protected(),
+		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, ReadOnly: stored.ReadOnly,
+		Unattended: r.state.Unattended, Protected: r.Projects.Protected(),
 	}
 	for _, rule := range stored.Rules {
 		authority.Rules = append(authority.Rules, access.Rule{Tool: rule.Tool, Command: rule.Command, Action: access.Action(rule.Action)})
@@ -35,9 +37,10 @@ func (r *run) readAuthority(next journal.PendingCall) (access.Authority, error) 
 	return authority, err
 }
 
-// granted reports whether the account has both a tool and its plugin.
+// granted reports whether the account has both a tool and its plugin, and the
+// conversation's scope has the tool.
 func (r *run) granted(tool *pluginhost.Tool) bool {
-	return access.Grants(r.Standing.Tools).Has(tool.Name) && r.mayUse(tool.Plugin)
+	return access.Grants(r.Standing.Tools).Has(tool.Name) && r.mayUse(tool.Plugin) && delegation.ScopeOf(r.Conversation).Offers(tool.Spec)
 }
 
 func (r *run) mayUse(plugin string) bool { return access.Grants(r.Standing.Plugins).Has(plugin) }
@@ -58,7 +61,7 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 	case c.tool == nil || !r.granted(c.tool):
 		return c.refuse(fmt.Sprintf("Not run: no tool named %q is available to you.", pending.Name)), nil
 	case !wellFormed:
-		return c.refuse("Not run: the arguments are not one valid JSON object. You sent: " + firstRunes(pending.Arguments, 500)), nil
+		return c.refuse("Not run: the arguments are not one valid JSON object. You sent: " + journal.FirstRunes(pending.Arguments, 500)), nil
 	}
 	err := pluginhost.Protect(func() (err error) {
 		if c.invocation, err = c.tool.Bind(arguments); err == nil {

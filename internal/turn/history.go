@@ -147,7 +147,9 @@ func (h *history) messageAt(i int) (provider.Message, int) {
 
 func inputTexts(input *journal.Input) []string {
 	text := input.Text
-	if input.Source != journal.SourceUser {
+	if input.About != "" {
+		text = fmt.Sprintf("<event source=%q about=%q>\n%s\n</event>", input.Source, input.About, text)
+	} else if !input.Source.Speaks() {
 		text = fmt.Sprintf("<event source=%q>\n%s\n</event>", input.Source, text)
 	}
 	texts := slices.Concat(input.Before, renderInstructions(input.Instructions), []string{text})

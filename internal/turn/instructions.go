@@ -27,12 +27,26 @@ func (r *run) currentInstructions() []journal.Instruction {
 	if own := strings.TrimSpace(r.Instructions); own != "" {
 		all = append(all, journal.Instruction{Text: own})
 	}
-	for _, dir := range dirsDownTo(r.place.Root, r.WorkDir) {
+	for _, dir := range dirsDownTo(r.instructionRoot(), r.WorkDir) {
 		if instruction, ok := r.instructionIn(dir); ok {
 			all = append(all, instruction)
 		}
 	}
 	return all
+}
+
+// instructionRoot is the project's root, or the linked Git worktree in it that
+// holds the working directory. That has its own copy of the files above it.
+func (r *run) instructionRoot() string {
+	for _, dir := range slices.Backward(dirsDownTo(r.place.Root, r.WorkDir)) {
+		if dir == r.place.Root {
+			break
+		}
+		if link, err := r.place.Executor.ReadFile(r.writing, path.Join(dir, ".git"), 4096); err == nil && strings.Contains(string(link), "/worktrees/") {
+			return dir
+		}
+	}
+	return r.place.Root
 }
 
 // changedInstructions returns what differs from what the model has been given.
@@ -63,7 +77,7 @@ func (r *run) nestedInstructions(file string) []journal.Instruction {
 		file = path.Join(r.WorkDir, file)
 	}
 	var found []journal.Instruction
-	for _, dir := range dirsDownTo(r.place.Root, path.Dir(file)) {
+	for _, dir := range dirsDownTo(r.instructionRoot(), path.Dir(file)) {
 		if r.entered[dir] {
 			continue
 		}

@@ -81,7 +81,7 @@ func (r *run) complete(ctx context.Context, request door.Request, logged *int) (
 		r.spendAttempt()
 		return commitAndRead(r, query)
 	}
-	request.Model, request.Origin, request.ConversationID = r.state.Setup.Model, r.origin(), r.ID
+	request.Model, request.Origin, request.Lineage = r.state.Setup.Model, r.origin(), r.Lineage()
 	request.OnRetry = func(model string, cause error, wait time.Duration) {
 		r.Events.Publish(r.topic, events.Retry{Model: model, Reason: cause.Error(), Wait: wait})
 	}

@@ -1,9 +1,11 @@
 package turn
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -23,21 +25,25 @@ func (c *call) inlineText(result sdk.Result) string {
 	if strings.TrimSpace(text) == "" && len(result.Images) == 0 {
 		return "(no output)"
 	}
-	if len(text) <= c.InlineLimit() {
+	if len(text) <= c.InlineLimit() || result.ResultID != "" {
 		return text + partial
 	}
-	name := fmt.Sprintf("call-%d-%d.txt", c.ReplySeq, c.Ordinal)
-	path, err := c.executor.StoreOutput(c.run.writing, name, []byte(text))
+	preview, err := storeLarge(c.run.writing, c.executor, fmt.Sprintf("call-%s-%d-%d.txt", c.run.ID, c.ReplySeq, c.Ordinal), text)
 	if err != nil {
 		c.run.Logger.Warn("a large result stays inline", "conversation", c.run.ID, "error", err)
 		return text + partial
 	}
+	return preview + partial
+}
+
+// storeLarge keeps a text as a file, and returns what stands in for it.
+func storeLarge(ctx context.Context, executor sdk.Executor, name, text string) (string, error) {
+	path, err := executor.StoreOutput(ctx, name, []byte(text))
 	advice := "Page through it with Read (offset, limit), or search it with Grep."
 	if longest := longestLine(text); longest > longLine {
 		advice += fmt.Sprintf(" Its longest line has %d bytes, so cut that with a command such as head -c or jq.", longest)
 	}
-	return fmt.Sprintf("[The output has %d bytes and is stored in %s\n%s It begins:]\n%s%s",
-		len(text), path, advice, firstRunes(text, previewRunes), partial)
+	return fmt.Sprintf("[The output has %d bytes and is stored in %s\n%s It begins:]\n%s", len(text), path, advice, journal.FirstRunes(text, previewRunes)), err
 }
 
 func longestLine(text string) (longest int) {
@@ -45,13 +51,4 @@ func longestLine(text string) (longest int) {
 		longest = max(longest, len(line))
 	}
 	return longest
-}
-
-func firstRunes(text string, count int) string {
-	for i := range text {
-		if count--; count < 0 {
-			return text[:i]
-		}
-	}
-	return text
 }

@@ -67,7 +67,7 @@ func (e *Engine) abandon(id string, s *slot, cause error) {
 		}
 		r.stageWrite(func(ctx context.Context) error { return r.Store.Conversations.Abandon(ctx, id, end.Reason) })
 		if r.commit() == nil {
-			e.Announce(r.AccountID, id)
+			e.Announce(r.Conversation)
 			return
 		}
 	}

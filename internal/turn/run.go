@@ -13,7 +13,6 @@ import (
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/usage"
-	"github.com/elowend/elowen/plugins/sdk"
 )
 
 // run is one claim of a conversation. It ends with the turn, or when that waits.
@@ -54,6 +53,7 @@ func (e *Engine) runOnce(work context.Context, id string, s *slot) (unfinished b
 		}
 		return false
 	}
+	defer e.Delegation.Check(r.Conversation)
 	err := r.protectedLoop()
 	e.Events.EndDraft(r.topic)
 	switch {
@@ -152,7 +152,7 @@ func (r *run) fail(code, reason string) error {
 }
 
 func (r *run) origin() usage.Origin {
-	return usage.Origin{AccountID: r.AccountID, Surface: string(sdk.SurfaceOwn)}
+	return usage.Origin{AccountID: r.AccountID, Surface: string(r.surface())}
 }
 
 // values returns the settings that hold for the run's account.

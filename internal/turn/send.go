@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
-	"unicode"
 
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/fault"
@@ -19,10 +17,10 @@ const (
 	MaxTextBytes = 1 << 20
 
 	maxClientIDBytes = 200
-	maxTitleRunes    = 60
-	// stopWait is how long Stop waits to see the turn ended. It is durable anyway.
-	stopWait = 3 * time.Second
 )
+
+// ErrSubAgent refuses a person's work for a sub-agent.
+var ErrSubAgent = fault.New(fault.Conflict, "sub_agent", "a sub-agent takes work from its parent alone: write to that conversation")
 
 // Message is what a person sends.
 type Message struct {
@@ -47,6 +45,9 @@ func (m Message) validate() error {
 // Send accepts a message, and returns its input's id once it is committed. A
 // repeated client id returns the first id and adds nothing.
 func (e *Engine) Send(ctx context.Context, c conversations.Conversation, m Message) (string, error) {
+	if c.ParentID() != "" {
+		return "", ErrSubAgent
+	}
 	if err := m.validate(); err != nil {
 		return "", err
 	}
@@ -65,7 +66,7 @@ func (e *Engine) Send(ctx context.Context, c conversations.Conversation, m Messa
 	if m.ClientID != "" {
 		key = "client:" + m.ClientID
 	}
-	accept := func() (string, error) { return e.Store.Inbox.Accept(ctx, c.ID, key, input, provisionalTitle(m.Text)) }
+	accept := func() (string, error) { return e.Store.Inbox.Accept(ctx, c.ID, key, input, journal.Title(m.Text)) }
 	id, err := accept()
 	if errors.Is(err, db.ErrUnavailable) {
 		id, err = accept() // perhaps only the acknowledgement was lost, and then the key finds the row
@@ -73,82 +74,6 @@ func (e *Engine) Send(ctx context.Context, c conversations.Conversation, m Messa
 	if err != nil {
 		return "", err
 	}
-	e.wake(c.ID)
-	e.Announce(c.AccountID, c.ID)
+	e.Wake(c)
 	return id, nil
-}
-
-// provisionalTitle is the start of a text, on one line.
-func provisionalTitle(text string) string {
-	const enough = 4 * maxTitleRunes * 2
-	text = strings.TrimSpace(text)
-	words := strings.FieldsFunc(text[:min(len(text), enough)], func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	title := []rune(strings.Join(words, " "))
-	if len(title) > maxTitleRunes {
-		return string(title[:maxTitleRunes-1]) + "…"
-	}
-	return string(title)
-}
-
-// Stop ends the conversation's turn and its jobs. Input that is queued by now is
-// journaled without starting a turn.
-func (e *Engine) Stop(ctx context.Context, c conversations.Conversation) error {
-	var released <-chan struct{}
-	if c.Status == conversations.Working || c.Status == conversations.Waiting {
-		if err := e.Store.Inbox.AcceptStop(ctx, c.ID); err != nil {
-			return err
-		}
-		released = e.interrupt(c.ID)
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWait)
-	defer cancel()
-	e.processes.StopConversation(ctx, c.ID, false)
-	await(ctx, released)
-	return nil
-}
-
-// StopAccount ends all that runs for an account, services included.
-func (e *Engine) StopAccount(ctx context.Context, accountID int64) error {
-	all, err := e.Store.Conversations.OfAccount(ctx, accountID)
-	for _, c := range all {
-		if stopErr := e.Stop(ctx, c); !errors.Is(stopErr, conversations.ErrNotFound) {
-			err = errors.Join(err, stopErr)
-		}
-		e.processes.StopConversation(ctx, c.ID, true)
-	}
-	return err
-}
-
-// Forget ends all that a deleted conversation still runs.
-func (e *Engine) Forget(ctx context.Context, c conversations.Conversation) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWait)
-	defer cancel()
-	await(ctx, e.interrupt(c.ID))
-	e.processes.StopConversation(ctx, c.ID, true)
-	e.sessions.take(c.ID)
-	e.Announce(c.AccountID, c.ID)
-}
-
-// interrupt cancels what a conversation is doing, so that it reads its inbox.
-// The channel, if any, is closed when that run has ended.
-func (e *Engine) interrupt(id string) <-chan struct{} {
-	s := e.wake(id)
-	if s == nil {
-		return nil
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if s.interrupt != nil {
-		s.interrupt()
-	}
-	return s.released
-}
-
-func await(ctx context.Context, done <-chan struct{}) {
-	if done != nil {
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
-	}
 }

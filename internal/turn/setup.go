@@ -55,6 +55,9 @@ func (r *run) stageFreshSetup(setup journal.Setup, reason journal.SetupReason) e
 		strings.Join(append([]string{strings.TrimSpace(basePrompt)}, r.Plugins.SystemPrompts(r.mayUse)...), "\n\n"),
 		"Working directory: " + r.WorkDir,
 	}
+	if r.ParentID() != "" {
+		setup.System = append(setup.System, strings.TrimSpace(subAgentPrompt+"\n\n"+r.RolePrompt))
+	}
 	setup.Instructions = r.currentInstructions()
 	return r.stage(&setup)
 }
@@ -73,8 +76,8 @@ func (r *run) grantedTools() (names []string, digest string) {
 // prompt is the current setup as a target is sent it.
 func (r *run) prompt(target *door.Target) provider.Prompt {
 	setup := r.state.Setup
-	prompt := provider.Prompt{Model: target.Model, BaseURL: target.BaseURL, CacheKey: r.ID}
-	if target.Model.Ref() == setup.Model { // a fallback may not know the level
+	prompt := provider.Prompt{Model: target.Model, BaseURL: target.BaseURL, CacheKey: r.RootID()} // a fork shares its parent's
+	if target.Model.Ref() == setup.Model {                                                        // a fallback may not know the level
 		prompt.ReasoningLevel = setup.ReasoningLevel
 	}
 	prompt.System = append(append(prompt.System, setup.System...), renderInstructions(setup.Instructions)...)

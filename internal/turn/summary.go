@@ -91,7 +91,7 @@ func describe(payload journal.Payload) string {
 	case *journal.Compaction:
 		return "Summary of what came before: " + p.Summary
 	case *journal.Input:
-		bare := journal.Input{Source: p.Source, Text: p.Text, Attachments: p.Attachments}
+		bare := journal.Input{Source: p.Source, About: p.About, Text: p.Text, Attachments: p.Attachments}
 		return "Person: " + strings.Join(inputTexts(&bare), "\n")
 	case *journal.Result:
 		return "Result: " + p.Text

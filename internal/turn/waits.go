@@ -57,7 +57,9 @@ func (e *Engine) Answer(ctx context.Context, c conversations.Conversation, wait 
 	if err := json.Unmarshal(wait.Request, &request); err != nil {
 		return err
 	}
-	if wait.Answer != nil {
+	if wait.Kind == waits.Result {
+		return waits.ErrNotFound
+	} else if wait.Answer != nil {
 		return waits.ErrClosed
 	}
 	if err := answer.validate(wait.Kind, request); err != nil {
@@ -88,8 +90,8 @@ func (e *Engine) Answer(ctx context.Context, c conversations.Conversation, wait 
 	if err != nil {
 		return err
 	}
-	e.wake(c.ID)
-	e.Announce(c.AccountID, c.ID)
+	e.Workflows.Answered(wait)
+	e.Wake(c)
 	return nil
 }
 
@@ -121,7 +123,8 @@ func (a WaitAnswer) validate(kind waits.Kind, request WaitRequest) error {
 	return nil
 }
 
-// parked is a wait that a call needs answered before it can go on.
+// parked is a wait that a call needs answered before it can go on. The zero
+// value is one that the call has opened itself.
 type parked struct {
 	key     waits.Key
 	request WaitRequest
@@ -150,6 +153,8 @@ func (r *run) park(p *parked) error {
 	if err != nil {
 		return err
 	}
-	r.stageWrite(func(ctx context.Context) error { return r.Store.Waits.Open(ctx, p.key, request) })
+	if p.key != (waits.Key{}) {
+		r.stageWrite(func(ctx context.Context) error { return r.Store.Waits.Open(ctx, p.key, request) })
+	}
 	return r.release(conversations.Waiting, "")
 }

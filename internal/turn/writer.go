@@ -118,7 +118,7 @@ func (r *run) release(status conversations.Status, failure string) error {
 		return err
 	}
 	r.released = true
-	r.Announce(r.AccountID, r.ID)
+	r.Announce(r.Conversation)
 	return nil
 }
 

@@ -30,7 +30,7 @@ func (plugin) Manifest() sdk.Manifest {
 }
 
 func (plugin) Register(host sdk.Host) error {
-	host.AddTool(sdk.NewTool(sdk.Spec{Name: "AskUserQuestion", Description: description, Repeatable: true}, ask))
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "AskUserQuestion", Description: description, Repeatable: true, PlanSafe: true}, ask))
 	return nil
 }
 

@@ -27,6 +27,12 @@ type Spec struct {
 	// Repeatable tools are run again after a crash. A tool that is neither
 	// read-only nor repeatable runs at most once for a call.
 	Repeatable bool
+	// PlanSafe keeps a tool that is not read-only on offer in a read-only turn.
+	// Only its reads and inspection commands then pass the gate.
+	PlanSafe bool
+	// InDaemon runs the tool in the daemon also for a sub-agent in a runner. Only
+	// such a tool can use [Call.Processes], [Call.Agents] and [Call.Workflows].
+	InDaemon bool
 }
 
 // Invocation is a tool with its arguments.
@@ -64,6 +70,8 @@ type Call interface {
 	Turn() Turn
 	Executor() Executor
 	Processes() Processes
+	Agents() Agents
+	Workflows() Workflows
 	// InlineLimit is the size in bytes above which the host stores a result's
 	// text and gives the model its path and a preview.
 	InlineLimit() int
@@ -87,6 +95,10 @@ type Result struct {
 	IsError bool
 	// Partial says that Text is only the start of a longer output.
 	Partial bool
+	// Note follows Text, also when that is stored for its size.
+	Note string
+	// ResultID is set in a [Handle]'s result, and marks that as delivered.
+	ResultID string
 	// Remember is committed with the result, for [Call.Recall].
 	Remember map[string]string
 }

@@ -14,9 +14,9 @@ func (plugin) Manifest() sdk.Manifest {
 }
 
 func (plugin) Register(host sdk.Host) error {
-	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Bash", Description: bashDescription}, bash))
-	host.AddTool(sdk.NewTool(sdk.Spec{Name: "ProcessOutput", Description: outputDescription, ReadOnly: true}, output))
-	host.AddTool(sdk.NewTool(sdk.Spec{Name: "ListProcesses", Description: listDescription, ReadOnly: true}, list))
-	host.AddTool(sdk.NewTool(sdk.Spec{Name: "KillProcess", Description: killDescription, Repeatable: true}, kill))
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Bash", Description: bashDescription, PlanSafe: true, InDaemon: true}, bash))
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "ProcessOutput", Description: outputDescription, ReadOnly: true, InDaemon: true}, output))
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "ListProcesses", Description: listDescription, ReadOnly: true, InDaemon: true}, list))
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "KillProcess", Description: killDescription, Repeatable: true, InDaemon: true}, kill))
 	return nil
 }

@@ -39,7 +39,11 @@ type Conversation struct {
 	AcceptEdits    bool      `json:"acceptEdits"`
 	Status         string    `json:"status" enum:"idle,working,waiting,failed"`
 	Failure        string    `json:"failure,omitempty" doc:"Why the status is failed."`
-	Usage          Usage     `json:"usage"`
+	ParentID       string    `json:"parentId,omitempty" doc:"Set for a sub-agent."`
+	AgentType      string    `json:"agentType,omitempty"`
+	ReadOnly       bool      `json:"readOnly,omitempty"`
+	PendingResults int       `json:"pendingResults" doc:"Its sub-agents and workflows that have yet to report."`
+	Usage          Usage     `json:"usage" doc:"With that of its sub-agents."`
 	Processes      []Process `json:"processes" nullable:"false"`
 	CreatedAt      time.Time `json:"createdAt"`
 	ActiveAt       time.Time `json:"activeAt"`
@@ -90,6 +94,8 @@ type Message struct {
 	Usage       *Usage       `json:"usage,omitempty"`
 	ToolCalls   []ToolCall   `json:"toolCalls,omitempty"`
 	ToolCallID  string       `json:"toolCallId,omitempty"`
+	ResultID    string       `json:"resultId,omitempty" doc:"Set where a result of a sub-agent or a workflow is delivered."`
+	About       string       `json:"about,omitempty" doc:"Whose result an event is."`
 	IsError     bool         `json:"isError,omitempty"`
 	CreatedAt   time.Time    `json:"createdAt"`
 }

@@ -21,6 +21,9 @@ type Wait struct {
 	Reason    string `json:"reason,omitempty" doc:"Why the call needs approval."`
 	Always    []Rule `json:"always,omitempty" doc:"The rules that the decision always saves, for your account and this project."`
 
+	WorkflowID string `json:"workflowId,omitempty" doc:"Set, with nodeId, for the approval of a node."`
+	NodeID     string `json:"nodeId,omitempty"`
+
 	Questions []sdk.Question `json:"questions,omitempty"`
 }
 

@@ -44,9 +44,10 @@ func New(store *store.Store, vault *vault.Vault, settings *settings.Service) *Do
 // Request asks for one reply.
 type Request struct {
 	// Model is a model's full name.
-	Model          string
-	Origin         usage.Origin
-	ConversationID string
+	Model  string
+	Origin usage.Origin
+	// Lineage is the conversation that asks, if one does, after its ancestors.
+	Lineage []string
 	// ForInstance marks the instance's own work, the only kind without a payer.
 	ForInstance bool
 	// Purpose says what the reply is for, such as "turn" or "compaction".
@@ -137,7 +138,7 @@ func (d *Door) attempt(ctx context.Context, route route, request Request) (*jour
 			reply.Usage.Cost = new(price.Cost(reply.Usage))
 		}
 		made.Receipt = &usage.Receipt{
-			ID: ids.New(), Origin: request.Origin, ConversationID: request.ConversationID, Purpose: request.Purpose,
+			ID: ids.New(), Origin: request.Origin, Lineage: request.Lineage, Purpose: request.Purpose,
 			Provider: route.Model.Provider, ProviderAccount: route.account.ID, Model: route.Model.ID,
 			Usage: reply.Usage, Failed: err != nil,
 		}

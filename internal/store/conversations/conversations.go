@@ -39,6 +39,7 @@ type Options struct {
 	Core           string
 	Yolo           bool
 	AcceptEdits    bool
+	Descent
 }
 
 // Conversation is the mutable head of a journal.
@@ -49,8 +50,10 @@ type Conversation struct {
 	// Failure says why the latest turn failed.
 	Failure string
 	// Leaf ends the active branch. LastSeq is the newest entry of any branch.
-	Leaf      int64
-	LastSeq   int64
+	Leaf    int64
+	LastSeq int64
+	// Epoch counts its owners.
+	Epoch     int64
 	CreatedAt time.Time
 	ActiveAt  time.Time
 }
@@ -65,7 +68,8 @@ type Change struct {
 	AcceptEdits    *bool
 }
 
-// Page selects an account's conversations, most recently active first.
+// Page selects an account's own conversations, most recently active first.
+// Sub-agents are not among them.
 type Page struct {
 	AccountID int64
 	// WorkDir, when set, keeps only the conversations in that directory.
@@ -87,10 +91,13 @@ func New(database *db.DB) *Store { return &Store{database, query.New(database)} 
 
 // Create adds an empty conversation.
 func (s *Store) Create(ctx context.Context, o Options) (Conversation, error) {
+	c := Conversation{ID: ids.New(), Options: o}
 	return one(s.q.Create(ctx, query.CreateParams{
-		ID: ids.New(), AccountID: o.AccountID, ProjectID: o.ProjectID, Title: o.Title, WorkDir: o.WorkDir,
+		ID: c.ID, AccountID: o.AccountID, ProjectID: o.ProjectID, Title: o.Title, WorkDir: o.WorkDir,
 		SearchPath: o.SearchPath, Model: o.Model, ReasoningLevel: o.ReasoningLevel, Core: o.Core,
 		Yolo: o.Yolo, AcceptEdits: o.AcceptEdits,
+		ParentID: c.ParentID(), RootID: c.RootID(), Ancestors: append([]string{}, o.Ancestors...), ScopeTools: o.Tools,
+		ReadOnly: o.ReadOnly, TypeReadOnly: o.TypeReadOnly, AgentType: o.Type, RolePrompt: o.RolePrompt,
 	}))
 }
 
@@ -158,10 +165,14 @@ func fromRows(rows []query.Conversation) []Conversation {
 func fromRow(r query.Conversation) Conversation {
 	return Conversation{
 		ID: r.ID, Status: Status(r.Status), Failure: r.Failure,
-		Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt,
+		Epoch: r.Epoch, Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt,
 		Options: Options{
 			AccountID: r.AccountID, ProjectID: r.ProjectID, Title: r.Title, WorkDir: r.WorkDir, SearchPath: r.SearchPath,
 			Model: r.Model, ReasoningLevel: r.ReasoningLevel, Core: r.Core, Yolo: r.Yolo, AcceptEdits: r.AcceptEdits,
+			Descent: Descent{
+				Ancestors: r.Ancestors, Tools: r.ScopeTools, ReadOnly: r.ReadOnly, TypeReadOnly: r.TypeReadOnly, Clamped: r.Clamped,
+				Type: r.AgentType, RolePrompt: r.RolePrompt,
+			},
 		},
 	}
 }

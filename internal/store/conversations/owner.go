@@ -30,7 +30,8 @@ const (
 // know of its account and project.
 type Claim struct {
 	Conversation
-	Epoch int64
+	// Dismissed is set for a sub-agent that has no open call.
+	Dismissed bool
 	// Crashed is set when the owner before never released the conversation.
 	Crashed          bool
 	RecoveryAttempts int
@@ -53,7 +54,7 @@ func (s *Store) Claim(ctx context.Context, id, leaseHolder string) (Claim, error
 		return Claim{}, ErrNotClaimed
 	}
 	claim := Claim{
-		Conversation: fromRow(row.Conversation), Epoch: row.Conversation.Epoch,
+		Conversation: fromRow(row.Conversation), Dismissed: row.Dismissed,
 		Crashed: row.Crashed, RecoveryAttempts: int(row.Conversation.RecoveryAttempts),
 		Username: row.Username, Instructions: row.Instructions,
 		ProjectName: row.ProjectName, ProjectKind: row.ProjectKind, ProjectPath: row.ProjectPath,

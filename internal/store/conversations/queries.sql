@@ -1,6 +1,8 @@
 -- name: Create :one
-INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits)
-VALUES (@id, @account_id, @project_id, @title, @work_dir, @search_path, @model, @reasoning_level, @core, @yolo, @accept_edits)
+INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits,
+    parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
+VALUES (@id, @account_id, @project_id, @title, @work_dir, @search_path, @model, @reasoning_level, @core, @yolo, @accept_edits,
+    nullif(@parent_id::text, ''), @root_id, @ancestors, @scope_tools, @read_only, @type_read_only, @agent_type, @role_prompt)
 RETURNING *;
 
 -- name: Get :one
@@ -8,7 +10,7 @@ SELECT * FROM conversations WHERE id = @id;
 
 -- name: List :many
 SELECT * FROM conversations
-WHERE account_id = @account_id
+WHERE account_id = @account_id AND parent_id IS NULL
   AND (active_at, id) < (@before_at::timestamptz, @before_id::text)
   AND (@work_dir::text = '' OR work_dir = @work_dir)
 ORDER BY active_at DESC, id DESC LIMIT @max_rows;
@@ -30,7 +32,7 @@ DELETE FROM conversations WHERE id = @id;
 SELECT id FROM conversations WHERE status = 'working' ORDER BY id;
 
 -- name: Wake :exec
-UPDATE conversations SET status = CASE WHEN status = 'waiting' THEN 'working' ELSE status END WHERE id = @id;
+UPDATE conversations SET status = CASE WHEN status = 'waiting' THEN 'working' ELSE status END, active_at = now() WHERE id = @id;
 
 -- name: Claim :one
 -- Both sides name the id: joined on it, the plan reads every working conversation.
@@ -40,6 +42,7 @@ WHERE c.id = @id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.p
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = @holder AND expires_at > now())
 RETURNING sqlc.embed(c), before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
+    (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path;
 
 -- name: DisownAll :exec
@@ -56,7 +59,8 @@ SET owned = false,
     status = CASE
         WHEN @status::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
-              OR NOT EXISTS (SELECT FROM waits w WHERE w.conversation_id = c.id AND w.state = 'open')
+              OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND w.reply_seq > 0
+                  ORDER BY w.reply_seq DESC, w.ordinal DESC, w.created_at DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE @status::text
@@ -68,3 +72,15 @@ UPDATE conversations SET owned = false, status = 'failed', failure = @failure WH
 
 -- name: OfAccount :many
 SELECT * FROM conversations WHERE account_id = @account_id ORDER BY id;
+
+-- name: Lock :one
+SELECT * FROM conversations WHERE id = @id FOR NO KEY UPDATE;
+
+-- name: Descendants :many
+SELECT * FROM conversations WHERE parent_id IS NOT NULL AND root_id = @root_id AND sqlc.arg(id)::text = ANY(ancestors) ORDER BY id;
+
+-- name: SetRestriction :exec
+UPDATE conversations SET read_only = @read_only, clamped = @clamped WHERE id = @id;
+
+-- name: SetInheritedLeaf :exec
+UPDATE conversations SET leaf = @leaf, last_seq = @leaf WHERE id = @id;

@@ -31,15 +31,25 @@ func New(database *db.DB) *Store { return &Store{query.New(database)} }
 // Append writes an entry and its search text, inside a fenced commit.
 func (s *Store) Append(ctx context.Context, conversationID string, entry journal.Entry) error {
 	role, text := journal.Display(entry.Payload)
-	err := s.q.Insert(ctx, query.InsertParams{
-		ConversationID: conversationID, Seq: entry.Seq, Parent: entry.Parent, CreatedAt: entry.At,
-		Version: journal.Version, Kind: string(entry.Payload.Kind()), Role: string(role), Payload: string(entry.JSON),
-	})
+	err := s.insert(ctx, conversationID, entry, role)
 	if err != nil || text == "" || (role != journal.RoleUser && role != journal.RoleAssistant) {
 		return err
 	}
 	return s.q.InsertSearchText(ctx, query.InsertSearchTextParams{
 		ConversationID: conversationID, Seq: entry.Seq, CreatedAt: entry.At, Body: text,
+	})
+}
+
+// Inherit writes an entry of a fork's past. People saw it, and find it, where it
+// was first written.
+func (s *Store) Inherit(ctx context.Context, conversationID string, entry journal.Entry) error {
+	return s.insert(ctx, conversationID, entry, journal.RoleHidden)
+}
+
+func (s *Store) insert(ctx context.Context, conversationID string, entry journal.Entry, role journal.Role) error {
+	return s.q.Insert(ctx, query.InsertParams{
+		ConversationID: conversationID, Seq: entry.Seq, Parent: entry.Parent, CreatedAt: entry.At,
+		Version: journal.Version, Kind: string(entry.Payload.Kind()), Role: string(role), Payload: string(entry.JSON),
 	})
 }
 

@@ -32,6 +32,9 @@ const (
 	codeFull           = "EL005"
 )
 
+// ResultKey is the key under which a child's or a workflow's result is queued.
+func ResultKey(resultID string) string { return "result:" + resultID }
+
 // Row is one pending item.
 type Row struct {
 	Key string
@@ -55,7 +58,7 @@ func (s *Store) Accept(ctx context.Context, conversationID, key string, input *j
 	params := query.AcceptParams{
 		ConversationID: conversationID, Key: key, ID: input.ID, Kind: kindInput, Payload: string(payload), Title: title,
 	}
-	if input.Source == journal.SourceUser {
+	if input.Source == journal.SourceUser || input.Source == journal.SourceParent {
 		params.MaxRows = MaxQueued
 	}
 	return s.accept(ctx, params)
@@ -98,6 +101,11 @@ func (s *Store) Pending(ctx context.Context, conversationID string) ([]Row, erro
 		list[i].Input, _ = payload.(*journal.Input)
 	}
 	return list, nil
+}
+
+// HasStop reports whether a request to stop is pending.
+func (s *Store) HasStop(ctx context.Context, conversationID string) (bool, error) {
+	return s.q.HasStop(ctx, conversationID)
 }
 
 // Acknowledge retires rows, inside the commit that journals them.

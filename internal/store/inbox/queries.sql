@@ -7,3 +7,6 @@ WHERE conversation_id = @conversation_id AND payload IS NOT NULL ORDER BY positi
 
 -- name: Acknowledge :exec
 UPDATE inbox SET payload = NULL WHERE conversation_id = @conversation_id AND key = @key;
+
+-- name: HasStop :one
+SELECT EXISTS (SELECT FROM inbox WHERE conversation_id = @conversation_id AND payload IS NOT NULL AND kind = 'stop');

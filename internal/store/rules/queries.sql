@@ -9,8 +9,10 @@ SELECT * FROM permission_rules WHERE account_id = @account_id ORDER BY id;
 DELETE FROM permission_rules WHERE id = @id AND account_id = @account_id;
 
 -- name: Authority :many
-SELECT a.tools, a.plugins, a.admin, a.preset_settings, a.settings, c.yolo, c.accept_edits, r.tool, r.command, r.action
+SELECT a.tools, a.plugins, a.admin, a.preset_settings, a.settings, root.yolo, root.accept_edits,
+    (c.read_only OR c.clamped)::boolean AS read_only, r.tool, r.command, r.action
 FROM conversations c
+JOIN conversations root ON root.id = c.root_id
 JOIN accounts a ON a.id = c.account_id AND NOT a.disabled
 JOIN project_members m ON m.account_id = c.account_id AND m.project_id = c.project_id
 LEFT JOIN permission_rules r ON r.account_id = c.account_id AND (r.project_id IS NULL OR r.project_id = c.project_id)

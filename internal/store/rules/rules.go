@@ -29,6 +29,7 @@ type Authority struct {
 	Rules       []Rule
 	Yolo        bool
 	AcceptEdits bool
+	ReadOnly    bool
 }
 
 // Store is the repository.
@@ -77,7 +78,7 @@ func (s *Store) Authority(ctx context.Context, conversationID string) (Authority
 		return Authority{}, err
 	}
 	first := rows[0]
-	authority := Authority{Yolo: first.Yolo, AcceptEdits: first.AcceptEdits, Standing: accounts.Standing{
+	authority := Authority{Yolo: first.Yolo, AcceptEdits: first.AcceptEdits, ReadOnly: first.ReadOnly, Standing: accounts.Standing{
 		Admin: first.Admin, Tools: first.Tools, Plugins: first.Plugins, PresetSettings: first.PresetSettings, Settings: first.Settings,
 	}}
 	for _, row := range rows {

@@ -9,7 +9,7 @@ WITH receipt AS (
     RETURNING *, (created_at AT TIME ZONE 'UTC')::date AS day, (cost IS NULL)::integer AS unpriced, coalesce(cost, 0) AS known_cost
 ), by_conversation AS (
     INSERT INTO usage_by_conversation AS l (conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost)
-    SELECT conversation_id, 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt WHERE conversation_id <> ''
+    SELECT unnest(sqlc.arg(lineage)::text[]), 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt
     ON CONFLICT (conversation_id) DO UPDATE SET
         requests = l.requests + 1, unpriced = l.unpriced + excluded.unpriced, cost = l.cost + excluded.cost,
         input = l.input + excluded.input, output = l.output + excluded.output,

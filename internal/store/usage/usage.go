@@ -21,7 +21,9 @@ type Origin struct {
 type Receipt struct {
 	ID string
 	Origin
-	ConversationID  string
+	// Lineage is the conversation that asked, if one did, after its ancestors.
+	// Each one's total includes the receipt.
+	Lineage         []string
 	Purpose         string
 	Provider        string
 	ProviderAccount string
@@ -46,9 +48,13 @@ func New(database *db.DB) *Store { return &Store{query.New(database)} }
 // Record stores a receipt and adds it to the ledgers, once for its id. It locks
 // rows that all conversations share, so it comes last in its transaction.
 func (s *Store) Record(ctx context.Context, r Receipt) error {
+	var conversationID string
+	if len(r.Lineage) > 0 {
+		conversationID = r.Lineage[len(r.Lineage)-1]
+	}
 	return s.q.Record(ctx, query.RecordParams{
 		ID: r.ID, AccountID: r.AccountID, Surface: r.Surface, Computer: r.Computer,
-		ConversationID: r.ConversationID, Purpose: r.Purpose, Failed: r.Failed,
+		ConversationID: conversationID, Lineage: r.Lineage, Purpose: r.Purpose, Failed: r.Failed,
 		Provider: r.Provider, ProviderAccount: r.ProviderAccount, Model: r.Model,
 		Input: r.Usage.Input, Output: r.Usage.Output, CacheRead: r.Usage.CacheRead, CacheWrite: r.Usage.CacheWrite,
 		Cost: r.Usage.Cost,

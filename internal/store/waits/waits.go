@@ -26,6 +26,8 @@ type Kind string
 const (
 	Approval Kind = "approval"
 	Question Kind = "question"
+	// Result is a foreground delegation's. No person answers it.
+	Result Kind = "result"
 )
 
 // Key names a wait by its call, so that running the call again finds it.
@@ -34,6 +36,9 @@ type Key struct {
 	ReplySeq       int64
 	Ordinal        int
 	Kind           Kind
+	// Subject is the result that is waited for. A workflow's node has no call, and
+	// is named by this alone.
+	Subject string
 }
 
 // Wait is one durable wait.
@@ -57,7 +62,7 @@ func New(database *db.DB) *Store { return &Store{query.New(database)} }
 func (s *Store) Open(ctx context.Context, key Key, request json.RawMessage) error {
 	return s.q.Open(ctx, query.OpenParams{
 		ID: ids.New(), ConversationID: key.ConversationID, ReplySeq: key.ReplySeq, Ordinal: int32(key.Ordinal),
-		Kind: string(key.Kind), Request: string(request),
+		Kind: string(key.Kind), Subject: key.Subject, Request: string(request),
 	})
 }
 
@@ -67,13 +72,13 @@ func (s *Store) Get(ctx context.Context, id string) (Wait, error) { return one(s
 // Find returns the wait of a key.
 func (s *Store) Find(ctx context.Context, key Key) (Wait, error) {
 	return one(s.q.ForCall(ctx, query.ForCallParams{
-		ConversationID: key.ConversationID, ReplySeq: key.ReplySeq, Ordinal: int32(key.Ordinal), Kind: string(key.Kind),
+		ConversationID: key.ConversationID, ReplySeq: key.ReplySeq, Ordinal: int32(key.Ordinal), Kind: string(key.Kind), Subject: key.Subject,
 	}))
 }
 
-// ListOpen returns a conversation's open waits in call order.
-func (s *Store) ListOpen(ctx context.Context, conversationID string) ([]Wait, error) {
-	rows, err := s.q.ListOpen(ctx, conversationID)
+// ListOpen returns what people can answer in a conversation and under it, oldest first.
+func (s *Store) ListOpen(ctx context.Context, conversationID, rootID string) ([]Wait, error) {
+	rows, err := s.q.ListOpen(ctx, query.ListOpenParams{ConversationID: conversationID, RootID: rootID})
 	list := make([]Wait, len(rows))
 	for i, row := range rows {
 		list[i] = fromRow(row)
@@ -90,7 +95,18 @@ func (s *Store) Answer(ctx context.Context, id string, accountID int64, answer j
 	return err
 }
 
-// CancelOpen closes a conversation's open waits without an answer.
+// Resolve ends the waiting for a result, and reports whether there was any.
+func (s *Store) Resolve(ctx context.Context, conversationID, resultID string) (bool, error) {
+	resolved, err := s.q.Resolve(ctx, query.ResolveParams{ConversationID: conversationID, Subject: resultID})
+	return resolved > 0, err
+}
+
+// CancelUnder closes the waits of the nodes whose subject begins with prefix.
+func (s *Store) CancelUnder(ctx context.Context, conversationID, prefix string) error {
+	return s.q.CancelUnder(ctx, query.CancelUnderParams{ConversationID: conversationID, Prefix: prefix})
+}
+
+// CancelOpen closes the waits of a conversation's turn without an answer.
 func (s *Store) CancelOpen(ctx context.Context, conversationID string) error {
 	return s.q.CancelOpen(ctx, conversationID)
 }
@@ -105,6 +121,6 @@ func one(row query.Wait, err error) (Wait, error) {
 func fromRow(r query.Wait) Wait {
 	return Wait{
 		ID: r.ID, Request: r.Request, Answer: r.Answer, AnsweredBy: r.AnsweredBy, CreatedAt: r.CreatedAt,
-		Key: Key{ConversationID: r.ConversationID, ReplySeq: r.ReplySeq, Ordinal: int(r.Ordinal), Kind: Kind(r.Kind)},
+		Key: Key{ConversationID: r.ConversationID, ReplySeq: r.ReplySeq, Ordinal: int(r.Ordinal), Kind: Kind(r.Kind), Subject: r.Subject},
 	}
 }

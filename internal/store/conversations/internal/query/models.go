@@ -18,6 +18,15 @@ type Conversation struct {
 	Core             string
 	Yolo             bool
 	AcceptEdits      bool
+	ParentID         *string
+	RootID           string
+	Ancestors        []string
+	ScopeTools       []string
+	ReadOnly         bool
+	TypeReadOnly     bool
+	Clamped          bool
+	AgentType        string
+	RolePrompt       string
 	Status           string
 	Failure          string
 	Leaf             int64

@@ -27,8 +27,9 @@ UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $1 FOR NO KEY UPDATE) before, accounts a, projects p
 WHERE c.id = $1 AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = $2 AND expires_at > now())
-RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
+RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
+    (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path
 `
 
@@ -48,6 +49,7 @@ type ClaimRow struct {
 	PresetSettings string
 	Settings       string
 	Member         bool
+	Dismissed      bool
 	ProjectName    string
 	ProjectKind    string
 	ProjectPath    string
@@ -69,6 +71,15 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.Conversation.Core,
 		&i.Conversation.Yolo,
 		&i.Conversation.AcceptEdits,
+		&i.Conversation.ParentID,
+		&i.Conversation.RootID,
+		&i.Conversation.Ancestors,
+		&i.Conversation.ScopeTools,
+		&i.Conversation.ReadOnly,
+		&i.Conversation.TypeReadOnly,
+		&i.Conversation.Clamped,
+		&i.Conversation.AgentType,
+		&i.Conversation.RolePrompt,
 		&i.Conversation.Status,
 		&i.Conversation.Failure,
 		&i.Conversation.Leaf,
@@ -88,6 +99,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.PresetSettings,
 		&i.Settings,
 		&i.Member,
+		&i.Dismissed,
 		&i.ProjectName,
 		&i.ProjectKind,
 		&i.ProjectPath,
@@ -96,9 +108,11 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 }
 
 const create = `-- name: Create :one
-INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at
+INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits,
+    parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+    nullif($12::text, ''), $13, $14, $15, $16, $17, $18, $19)
+RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at
 `
 
 type CreateParams struct {
@@ -113,6 +127,14 @@ type CreateParams struct {
 	Core           string
 	Yolo           bool
 	AcceptEdits    bool
+	ParentID       string
+	RootID         string
+	Ancestors      []string
+	ScopeTools     []string
+	ReadOnly       bool
+	TypeReadOnly   bool
+	AgentType      string
+	RolePrompt     string
 }
 
 func (q *Queries) Create(ctx context.Context, arg CreateParams) (Conversation, error) {
@@ -128,6 +150,14 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) (Conversation, e
 		arg.Core,
 		arg.Yolo,
 		arg.AcceptEdits,
+		arg.ParentID,
+		arg.RootID,
+		arg.Ancestors,
+		arg.ScopeTools,
+		arg.ReadOnly,
+		arg.TypeReadOnly,
+		arg.AgentType,
+		arg.RolePrompt,
 	)
 	var i Conversation
 	err := row.Scan(
@@ -142,6 +172,15 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) (Conversation, e
 		&i.Core,
 		&i.Yolo,
 		&i.AcceptEdits,
+		&i.ParentID,
+		&i.RootID,
+		&i.Ancestors,
+		&i.ScopeTools,
+		&i.ReadOnly,
+		&i.TypeReadOnly,
+		&i.Clamped,
+		&i.AgentType,
+		&i.RolePrompt,
 		&i.Status,
 		&i.Failure,
 		&i.Leaf,
@@ -166,6 +205,66 @@ func (q *Queries) Delete(ctx context.Context, id string) (int64, error) {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const descendants = `-- name: Descendants :many
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
+`
+
+type DescendantsParams struct {
+	RootID string
+	ID     string
+}
+
+func (q *Queries) Descendants(ctx context.Context, arg DescendantsParams) ([]Conversation, error) {
+	rows, err := q.db.Query(ctx, descendants, arg.RootID, arg.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Conversation
+	for rows.Next() {
+		var i Conversation
+		if err := rows.Scan(
+			&i.ID,
+			&i.AccountID,
+			&i.ProjectID,
+			&i.Title,
+			&i.WorkDir,
+			&i.SearchPath,
+			&i.Model,
+			&i.ReasoningLevel,
+			&i.Core,
+			&i.Yolo,
+			&i.AcceptEdits,
+			&i.ParentID,
+			&i.RootID,
+			&i.Ancestors,
+			&i.ScopeTools,
+			&i.ReadOnly,
+			&i.TypeReadOnly,
+			&i.Clamped,
+			&i.AgentType,
+			&i.RolePrompt,
+			&i.Status,
+			&i.Failure,
+			&i.Leaf,
+			&i.LastSeq,
+			&i.Epoch,
+			&i.Owned,
+			&i.LastWrite,
+			&i.RecoveryAttempts,
+			&i.CreatedAt,
+			&i.ActiveAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const disownAll = `-- name: DisownAll :exec
@@ -203,7 +302,7 @@ func (q *Queries) Fence(ctx context.Context, arg FenceParams) error {
 }
 
 const get = `-- name: Get :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE id = $1
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
@@ -221,6 +320,15 @@ func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
 		&i.Core,
 		&i.Yolo,
 		&i.AcceptEdits,
+		&i.ParentID,
+		&i.RootID,
+		&i.Ancestors,
+		&i.ScopeTools,
+		&i.ReadOnly,
+		&i.TypeReadOnly,
+		&i.Clamped,
+		&i.AgentType,
+		&i.RolePrompt,
 		&i.Status,
 		&i.Failure,
 		&i.Leaf,
@@ -236,8 +344,8 @@ func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
 }
 
 const list = `-- name: List :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations
-WHERE account_id = $1
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations
+WHERE account_id = $1 AND parent_id IS NULL
   AND (active_at, id) < ($2::timestamptz, $3::text)
   AND ($4::text = '' OR work_dir = $4)
 ORDER BY active_at DESC, id DESC LIMIT $5
@@ -278,6 +386,15 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 			&i.Core,
 			&i.Yolo,
 			&i.AcceptEdits,
+			&i.ParentID,
+			&i.RootID,
+			&i.Ancestors,
+			&i.ScopeTools,
+			&i.ReadOnly,
+			&i.TypeReadOnly,
+			&i.Clamped,
+			&i.AgentType,
+			&i.RolePrompt,
 			&i.Status,
 			&i.Failure,
 			&i.Leaf,
@@ -299,8 +416,50 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 	return items, nil
 }
 
+const lock = `-- name: Lock :one
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE id = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
+	row := q.db.QueryRow(ctx, lock, id)
+	var i Conversation
+	err := row.Scan(
+		&i.ID,
+		&i.AccountID,
+		&i.ProjectID,
+		&i.Title,
+		&i.WorkDir,
+		&i.SearchPath,
+		&i.Model,
+		&i.ReasoningLevel,
+		&i.Core,
+		&i.Yolo,
+		&i.AcceptEdits,
+		&i.ParentID,
+		&i.RootID,
+		&i.Ancestors,
+		&i.ScopeTools,
+		&i.ReadOnly,
+		&i.TypeReadOnly,
+		&i.Clamped,
+		&i.AgentType,
+		&i.RolePrompt,
+		&i.Status,
+		&i.Failure,
+		&i.Leaf,
+		&i.LastSeq,
+		&i.Epoch,
+		&i.Owned,
+		&i.LastWrite,
+		&i.RecoveryAttempts,
+		&i.CreatedAt,
+		&i.ActiveAt,
+	)
+	return i, err
+}
+
 const ofAccount = `-- name: OfAccount :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE account_id = $1 ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE account_id = $1 ORDER BY id
 `
 
 func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversation, error) {
@@ -324,6 +483,15 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 			&i.Core,
 			&i.Yolo,
 			&i.AcceptEdits,
+			&i.ParentID,
+			&i.RootID,
+			&i.Ancestors,
+			&i.ScopeTools,
+			&i.ReadOnly,
+			&i.TypeReadOnly,
+			&i.Clamped,
+			&i.AgentType,
+			&i.RolePrompt,
 			&i.Status,
 			&i.Failure,
 			&i.Leaf,
@@ -352,7 +520,8 @@ SET owned = false,
     status = CASE
         WHEN $2::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
-              OR NOT EXISTS (SELECT FROM waits w WHERE w.conversation_id = c.id AND w.state = 'open')
+              OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND w.reply_seq > 0
+                  ORDER BY w.reply_seq DESC, w.ordinal DESC, w.created_at DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE $2::text
@@ -372,6 +541,35 @@ func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
 	return err
 }
 
+const setInheritedLeaf = `-- name: SetInheritedLeaf :exec
+UPDATE conversations SET leaf = $1, last_seq = $1 WHERE id = $2
+`
+
+type SetInheritedLeafParams struct {
+	Leaf int64
+	ID   string
+}
+
+func (q *Queries) SetInheritedLeaf(ctx context.Context, arg SetInheritedLeafParams) error {
+	_, err := q.db.Exec(ctx, setInheritedLeaf, arg.Leaf, arg.ID)
+	return err
+}
+
+const setRestriction = `-- name: SetRestriction :exec
+UPDATE conversations SET read_only = $1, clamped = $2 WHERE id = $3
+`
+
+type SetRestrictionParams struct {
+	ReadOnly bool
+	Clamped  bool
+	ID       string
+}
+
+func (q *Queries) SetRestriction(ctx context.Context, arg SetRestrictionParams) error {
+	_, err := q.db.Exec(ctx, setRestriction, arg.ReadOnly, arg.Clamped, arg.ID)
+	return err
+}
+
 const update = `-- name: Update :one
 UPDATE conversations
 SET title = coalesce($1, title),
@@ -380,7 +578,7 @@ SET title = coalesce($1, title),
     search_path = coalesce($4, search_path),
     yolo = coalesce($5, yolo),
     accept_edits = coalesce($6, accept_edits)
-WHERE id = $7 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at
+WHERE id = $7 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at
 `
 
 type UpdateParams struct {
@@ -416,6 +614,15 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (Conversation, e
 		&i.Core,
 		&i.Yolo,
 		&i.AcceptEdits,
+		&i.ParentID,
+		&i.RootID,
+		&i.Ancestors,
+		&i.ScopeTools,
+		&i.ReadOnly,
+		&i.TypeReadOnly,
+		&i.Clamped,
+		&i.AgentType,
+		&i.RolePrompt,
 		&i.Status,
 		&i.Failure,
 		&i.Leaf,
@@ -431,7 +638,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (Conversation, e
 }
 
 const wake = `-- name: Wake :exec
-UPDATE conversations SET status = CASE WHEN status = 'waiting' THEN 'working' ELSE status END WHERE id = $1
+UPDATE conversations SET status = CASE WHEN status = 'waiting' THEN 'working' ELSE status END, active_at = now() WHERE id = $1
 `
 
 func (q *Queries) Wake(ctx context.Context, id string) error {

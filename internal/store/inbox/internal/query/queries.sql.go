@@ -50,6 +50,17 @@ func (q *Queries) Acknowledge(ctx context.Context, arg AcknowledgeParams) error 
 	return err
 }
 
+const hasStop = `-- name: HasStop :one
+SELECT EXISTS (SELECT FROM inbox WHERE conversation_id = $1 AND payload IS NOT NULL AND kind = 'stop')
+`
+
+func (q *Queries) HasStop(ctx context.Context, conversationID string) (bool, error) {
+	row := q.db.QueryRow(ctx, hasStop, conversationID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const pending = `-- name: Pending :many
 SELECT key, kind, payload::text AS payload FROM inbox
 WHERE conversation_id = $1 AND payload IS NOT NULL ORDER BY position

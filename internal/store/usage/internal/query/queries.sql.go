@@ -152,14 +152,14 @@ WITH receipt AS (
     RETURNING id, created_at, account_id, input, output, cache_read, cache_write, cost, failed, conversation_id, provider, provider_account, model, purpose, surface, (created_at AT TIME ZONE 'UTC')::date AS day, (cost IS NULL)::integer AS unpriced, coalesce(cost, 0) AS known_cost
 ), by_conversation AS (
     INSERT INTO usage_by_conversation AS l (conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost)
-    SELECT conversation_id, 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt WHERE conversation_id <> ''
+    SELECT unnest($15::text[]), 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt
     ON CONFLICT (conversation_id) DO UPDATE SET
         requests = l.requests + 1, unpriced = l.unpriced + excluded.unpriced, cost = l.cost + excluded.cost,
         input = l.input + excluded.input, output = l.output + excluded.output,
         cache_read = l.cache_read + excluded.cache_read, cache_write = l.cache_write + excluded.cache_write
 ), by_origin AS (
     INSERT INTO usage_by_origin AS l (day, account_id, surface, computer, requests, unpriced, input, output, cache_read, cache_write, cost)
-    SELECT day, account_id, surface, $15::text, 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt
+    SELECT day, account_id, surface, $16::text, 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt
     ON CONFLICT (account_id, day, surface, computer) DO UPDATE SET
         requests = l.requests + 1, unpriced = l.unpriced + excluded.unpriced, cost = l.cost + excluded.cost,
         input = l.input + excluded.input, output = l.output + excluded.output,
@@ -189,6 +189,7 @@ type RecordParams struct {
 	Model           string
 	Purpose         string
 	Surface         string
+	Lineage         []string
 	Computer        string
 }
 
@@ -210,6 +211,7 @@ func (q *Queries) Record(ctx context.Context, arg RecordParams) error {
 		arg.Model,
 		arg.Purpose,
 		arg.Surface,
+		arg.Lineage,
 		arg.Computer,
 	)
 	return err

@@ -12,6 +12,7 @@ type Wait struct {
 	ReplySeq       int64
 	Ordinal        int32
 	Kind           string
+	Subject        string
 	Request        []byte
 	State          string
 	Answer         []byte

@@ -27,7 +27,7 @@ func (q *Queries) Answer(ctx context.Context, arg AnswerParams) (int64, error) {
 }
 
 const cancelOpen = `-- name: CancelOpen :exec
-UPDATE waits SET state = 'cancelled', closed_at = now() WHERE conversation_id = $1 AND state = 'open'
+UPDATE waits SET state = 'cancelled', closed_at = now() WHERE conversation_id = $1 AND state = 'open' AND reply_seq > 0
 `
 
 func (q *Queries) CancelOpen(ctx context.Context, conversationID string) error {
@@ -35,8 +35,24 @@ func (q *Queries) CancelOpen(ctx context.Context, conversationID string) error {
 	return err
 }
 
+const cancelUnder = `-- name: CancelUnder :exec
+UPDATE waits SET state = 'cancelled', closed_at = now()
+WHERE conversation_id = $1 AND state = 'open' AND reply_seq = 0 AND starts_with(subject, $2::text)
+`
+
+type CancelUnderParams struct {
+	ConversationID string
+	Prefix         string
+}
+
+func (q *Queries) CancelUnder(ctx context.Context, arg CancelUnderParams) error {
+	_, err := q.db.Exec(ctx, cancelUnder, arg.ConversationID, arg.Prefix)
+	return err
+}
+
 const forCall = `-- name: ForCall :one
-SELECT id, conversation_id, reply_seq, ordinal, kind, request, state, answer, answered_by, created_at, closed_at FROM waits WHERE conversation_id = $1 AND reply_seq = $2 AND ordinal = $3 AND kind = $4
+SELECT id, conversation_id, reply_seq, ordinal, kind, subject, request, state, answer, answered_by, created_at, closed_at FROM waits WHERE conversation_id = $1 AND reply_seq = $2 AND ordinal = $3 AND kind = $4
+  AND (reply_seq > 0 OR subject = $5)
 `
 
 type ForCallParams struct {
@@ -44,6 +60,7 @@ type ForCallParams struct {
 	ReplySeq       int64
 	Ordinal        int32
 	Kind           string
+	Subject        string
 }
 
 func (q *Queries) ForCall(ctx context.Context, arg ForCallParams) (Wait, error) {
@@ -52,6 +69,7 @@ func (q *Queries) ForCall(ctx context.Context, arg ForCallParams) (Wait, error) 
 		arg.ReplySeq,
 		arg.Ordinal,
 		arg.Kind,
+		arg.Subject,
 	)
 	var i Wait
 	err := row.Scan(
@@ -60,6 +78,7 @@ func (q *Queries) ForCall(ctx context.Context, arg ForCallParams) (Wait, error) 
 		&i.ReplySeq,
 		&i.Ordinal,
 		&i.Kind,
+		&i.Subject,
 		&i.Request,
 		&i.State,
 		&i.Answer,
@@ -71,7 +90,7 @@ func (q *Queries) ForCall(ctx context.Context, arg ForCallParams) (Wait, error) 
 }
 
 const get = `-- name: Get :one
-SELECT id, conversation_id, reply_seq, ordinal, kind, request, state, answer, answered_by, created_at, closed_at FROM waits WHERE id = $1
+SELECT id, conversation_id, reply_seq, ordinal, kind, subject, request, state, answer, answered_by, created_at, closed_at FROM waits WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id string) (Wait, error) {
@@ -83,6 +102,7 @@ func (q *Queries) Get(ctx context.Context, id string) (Wait, error) {
 		&i.ReplySeq,
 		&i.Ordinal,
 		&i.Kind,
+		&i.Subject,
 		&i.Request,
 		&i.State,
 		&i.Answer,
@@ -94,11 +114,20 @@ func (q *Queries) Get(ctx context.Context, id string) (Wait, error) {
 }
 
 const listOpen = `-- name: ListOpen :many
-SELECT id, conversation_id, reply_seq, ordinal, kind, request, state, answer, answered_by, created_at, closed_at FROM waits WHERE conversation_id = $1 AND state = 'open' ORDER BY reply_seq, ordinal
+SELECT w.id, w.conversation_id, w.reply_seq, w.ordinal, w.kind, w.subject, w.request, w.state, w.answer, w.answered_by, w.created_at, w.closed_at FROM waits w WHERE w.state = 'open' AND w.kind <> 'result' AND w.conversation_id IN (
+    SELECT $1::text COLLATE "C"
+    UNION ALL
+    SELECT c.id FROM conversations c WHERE c.parent_id IS NOT NULL AND c.root_id = $2 AND $1::text = ANY(c.ancestors)
+) ORDER BY w.created_at, w.id
 `
 
-func (q *Queries) ListOpen(ctx context.Context, conversationID string) ([]Wait, error) {
-	rows, err := q.db.Query(ctx, listOpen, conversationID)
+type ListOpenParams struct {
+	ConversationID string
+	RootID         string
+}
+
+func (q *Queries) ListOpen(ctx context.Context, arg ListOpenParams) ([]Wait, error) {
+	rows, err := q.db.Query(ctx, listOpen, arg.ConversationID, arg.RootID)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +141,7 @@ func (q *Queries) ListOpen(ctx context.Context, conversationID string) ([]Wait, 
 			&i.ReplySeq,
 			&i.Ordinal,
 			&i.Kind,
+			&i.Subject,
 			&i.Request,
 			&i.State,
 			&i.Answer,
@@ -130,8 +160,8 @@ func (q *Queries) ListOpen(ctx context.Context, conversationID string) ([]Wait, 
 }
 
 const open = `-- name: Open :exec
-INSERT INTO waits (id, conversation_id, reply_seq, ordinal, kind, request)
-VALUES ($1, $2, $3, $4, $5, ($6::text)::json) ON CONFLICT DO NOTHING
+INSERT INTO waits (id, conversation_id, reply_seq, ordinal, kind, subject, request)
+VALUES ($1, $2, $3, $4, $5, $6, ($7::text)::json) ON CONFLICT DO NOTHING
 `
 
 type OpenParams struct {
@@ -140,6 +170,7 @@ type OpenParams struct {
 	ReplySeq       int64
 	Ordinal        int32
 	Kind           string
+	Subject        string
 	Request        string
 }
 
@@ -150,7 +181,26 @@ func (q *Queries) Open(ctx context.Context, arg OpenParams) error {
 		arg.ReplySeq,
 		arg.Ordinal,
 		arg.Kind,
+		arg.Subject,
 		arg.Request,
 	)
 	return err
+}
+
+const resolve = `-- name: Resolve :execrows
+UPDATE waits SET state = 'answered', answer = '{}', closed_at = now()
+WHERE conversation_id = $1 AND state = 'open' AND kind = 'result' AND subject = $2
+`
+
+type ResolveParams struct {
+	ConversationID string
+	Subject        string
+}
+
+func (q *Queries) Resolve(ctx context.Context, arg ResolveParams) (int64, error) {
+	result, err := q.db.Exec(ctx, resolve, arg.ConversationID, arg.Subject)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

@@ -1,0 +1,132 @@
+package delegation
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/delegations"
+	"github.com/elowend/elowen/internal/store/entries"
+)
+
+const forkDirective = "You are a fork of the agent above, started to do one thing. Do not go on with the conversation's other work, " +
+	"and do not hand this task on. Your final reply goes back to that agent, and is all that it will see of your work.\n\nYour directive:"
+
+// Launch says how a planned child starts.
+type Launch struct {
+	Name       string
+	Unattended bool
+	// ForkSeq is the entry before which a fork inherits its parent's.
+	ForkSeq    int64
+	WorkflowID string
+}
+
+// Room returns how many more calls a locked conversation can open.
+func (s *Service) Room(ctx context.Context, parent conversations.Conversation) (int, error) {
+	open, err := s.Store.Delegations.CountOpen(ctx, parent.ID)
+	return MaxInProgress - open, err
+}
+
+func (s *Service) checkRoom(ctx context.Context, parent conversations.Conversation) error {
+	room, err := s.Room(ctx, parent)
+	if err == nil && room <= 0 {
+		return refuse("%d sub-agents are in progress, which is the limit: wait for a result, or stop one", MaxInProgress)
+	}
+	return err
+}
+
+// Launch creates a child of a locked conversation, and opens its first call.
+func (s *Service) Launch(ctx context.Context, parent conversations.Conversation, plan Plan, how Launch) (delegations.Call, error) {
+	scope, name := ScopeOf(parent).Narrowed(plan.scope), journal.Title(cmp.Or(how.Name, plan.Text))
+	child, err := s.Store.Conversations.Create(ctx, conversations.Options{
+		AccountID: parent.AccountID, ProjectID: parent.ProjectID, SearchPath: parent.SearchPath, Core: parent.Core,
+		Title: name, WorkDir: plan.workDir, Model: plan.model, ReasoningLevel: plan.level,
+		Descent: conversations.Descent{
+			Ancestors: parent.Lineage(), Tools: scope.Tools, ReadOnly: scope.ReadOnly,
+			TypeReadOnly: plan.definition.ReadOnly, Type: plan.definition.Name, RolePrompt: plan.definition.Prompt,
+		},
+	})
+	if err != nil {
+		return delegations.Call{}, err
+	}
+	task := &journal.Input{Text: plan.Text, Unattended: how.Unattended}
+	if plan.fork {
+		task.Before = []string{forkDirective}
+		if child.LastSeq, err = s.inherit(ctx, parent.ID, child.ID, how.ForkSeq); err != nil {
+			return delegations.Call{}, err
+		}
+	}
+	return s.open(ctx, child, task, how.WorkflowID)
+}
+
+// open begins a call of a locked or new child. The task's id is the call's.
+func (s *Service) open(ctx context.Context, child conversations.Conversation, task *journal.Input, workflowID string) (delegations.Call, error) {
+	call := delegations.Call{
+		ID: ids.New(), ParentID: child.ParentID(), ChildID: child.ID, Name: child.Title,
+		AfterSeq: child.LastSeq, Unattended: task.Unattended, WorkflowID: workflowID,
+	}
+	if err := s.Store.Delegations.Open(ctx, call); err != nil {
+		return call, err
+	}
+	return call, s.tell(ctx, child, call.ID, task)
+}
+
+func (s *Service) tell(ctx context.Context, child conversations.Conversation, id string, input *journal.Input) error {
+	input.Source, input.ID = journal.SourceParent, id
+	s.wakeAfterCommit(ctx, child)
+	_, err := s.Store.Inbox.Accept(ctx, child.ID, "task:"+id, input, "")
+	return err
+}
+
+// inherit copies a parent's branch up to one of its replies, which is exactly
+// what that reply's request was made of, and returns the child's new leaf.
+func (s *Service) inherit(ctx context.Context, parentID, childID string, before int64) (leaf int64, err error) {
+	branch, err := s.Store.Entries.Branch(ctx, parentID, entries.Range{})
+	if err != nil {
+		return 0, err
+	}
+	err = s.Store.DB.Batch(ctx, func(ctx context.Context) error {
+		var state journal.State
+		add := func(entry journal.Entry) (err error) {
+			if entry.JSON, entry.Payload, err = journal.Encode(inherited(entry.Payload)); err != nil {
+				return err
+			}
+			state.Apply(entry)
+			leaf = entry.Seq
+			return s.Store.Entries.Inherit(ctx, childID, entry)
+		}
+		next := func(payload journal.Payload) journal.Entry {
+			return journal.Entry{Seq: leaf + 1, Parent: leaf, At: time.Now(), Payload: payload}
+		}
+		for i := 0; i < len(branch) && branch[i].Seq < before && err == nil; i++ {
+			err = add(branch[i])
+		}
+		// A person can start a workflow in the middle of a round.
+		for _, call := range state.Pending() {
+			err = cmp.Or(err, add(next(&journal.Result{CallID: call.ID, Text: "Not run here.", IsError: true})))
+		}
+		if state.InTurn {
+			err = cmp.Or(err, add(next(&journal.End{Outcome: journal.OutcomeDone})))
+		}
+		return cmp.Or(err, s.Store.Conversations.SetInheritedLeaf(ctx, childID, leaf))
+	})
+	return leaf, err
+}
+
+// inherited drops what is the parent's alone: usage, and proof of delivery.
+func inherited(payload journal.Payload) journal.Payload {
+	switch p := payload.(type) {
+	case *journal.Input:
+		p.ResultID = ""
+	case *journal.Result:
+		p.ResultID = ""
+	case *journal.Reply:
+		p.Usage = journal.Usage{}
+	case *journal.Compaction:
+		p.Usage = journal.Usage{}
+	}
+	return payload
+}

@@ -1,0 +1,85 @@
+// Package sweep brings stored things to the state that they should be in. A hint
+// has one looked at soon; the regular sweep is what makes sure.
+package sweep
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/elowend/elowen/internal/db"
+)
+
+const every = 2 * time.Second
+
+// Sweeper looks at things one at a time.
+type Sweeper struct {
+	logger *slog.Logger
+	due    func(context.Context) ([]string, error)
+	visit  func(ctx context.Context, id string) error
+
+	mu     sync.Mutex
+	queue  []string
+	queued map[string]bool
+	ready  chan struct{}
+}
+
+// New returns a sweeper. due lists what may need a visit, and visit must be
+// harmless where none is needed.
+func New(logger *slog.Logger, due func(context.Context) ([]string, error), visit func(ctx context.Context, id string) error) *Sweeper {
+	return &Sweeper{logger: logger, due: due, visit: visit, queued: map[string]bool{}, ready: make(chan struct{}, 1)}
+}
+
+// Hint asks for a visit. It never blocks.
+func (s *Sweeper) Hint(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.queued[id] {
+		s.queued[id], s.queue = true, append(s.queue, id)
+	}
+	select {
+	case s.ready <- struct{}{}:
+	default:
+	}
+}
+
+// Run sweeps until ctx ends.
+func (s *Sweeper) Run(ctx context.Context) {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+			due, err := s.due(ctx)
+			s.report(ctx, "", err)
+			for _, id := range due {
+				s.Hint(id)
+			}
+			timer.Reset(every)
+		case <-s.ready:
+			for _, id := range s.take() {
+				s.report(ctx, id, s.visit(ctx, id))
+			}
+		}
+	}
+}
+
+func (s *Sweeper) take() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	queue := s.queue
+	s.queue = nil
+	clear(s.queued)
+	return queue
+}
+
+// report leaves an outage to the daemon, which logs it once.
+func (s *Sweeper) report(ctx context.Context, id string, err error) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, db.ErrUnavailable) {
+		s.logger.Error("a sweep failed, and will be repeated", "id", id, "error", err)
+	}
+}

@@ -1,0 +1,235 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/elowend/elowen/internal/delegation"
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/delegations"
+	"github.com/elowend/elowen/internal/store/workflows"
+)
+
+// step is one advance of a workflow. It decides outside any transaction, where
+// files are written and access is checked, and then commits in one.
+type step struct {
+	*Engine
+	workflow workflows.Workflow
+	owner    conversations.Conversation
+	nodes    []workflows.Node
+	index    map[string]int
+
+	// outputs has an entry for each node that this step changes.
+	outputs map[string]workflows.Output
+	asks    []ask
+	starts  []start
+}
+
+type start struct {
+	node *workflows.Node
+	plan delegation.Plan
+}
+
+// advance takes the results that have come, skips what can no longer run,
+// starts what is ready, and ends the run when nothing is left.
+func (e *Engine) advance(ctx context.Context, id string) error {
+	w, err := e.Store.Workflows.Get(ctx, id)
+	if err == nil && w.Status == delegations.Running {
+		err = e.advanceRunning(ctx, w)
+	}
+	if errors.Is(err, workflows.ErrNotFound) || errors.Is(err, conversations.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func (e *Engine) advanceRunning(ctx context.Context, w workflows.Workflow) (err error) {
+	s := &step{Engine: e, workflow: w, index: map[string]int{}, outputs: map[string]workflows.Output{}}
+	if s.owner, err = e.Store.Conversations.Get(ctx, w.ConversationID); err != nil {
+		return err
+	}
+	if s.nodes, err = e.Store.Workflows.Nodes(ctx, w.ID); err != nil {
+		return err
+	}
+	for i := range s.nodes {
+		if s.index[s.nodes[i].ID] = i; s.nodes[i].CallEnded {
+			if err := s.takeResult(ctx, &s.nodes[i]); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.prepareReady(ctx); err != nil {
+		return err
+	}
+	s.skipBlocked()
+	if len(s.outputs)+len(s.starts) == 0 && !s.over() {
+		return nil
+	}
+	return e.locked(ctx, w, s.commit)
+}
+
+func (s *step) set(node *workflows.Node, status workflows.NodeStatus, failure string) {
+	node.Status, node.Failure, s.outputs[node.ID] = status, failure, workflows.Output{}
+}
+
+func (s *step) takeResult(ctx context.Context, node *workflows.Node) error {
+	call, err := s.Store.Delegations.Get(ctx, node.CallID)
+	if err != nil {
+		return err
+	}
+	if call.Status != delegations.Done {
+		s.set(node, workflows.Error, handover(call.Result))
+		return nil
+	}
+	output, err := s.publish(ctx, call)
+	if unstored, ok := errors.AsType[*publishError](err); ok {
+		s.set(node, workflows.Error, fmt.Sprintf("%v; read it with DelegateRead", unstored))
+		return nil
+	}
+	node.Status, s.outputs[node.ID] = workflows.Done, output
+	return err
+}
+
+// ready returns the nodes that only lack a start, or an approval.
+func (s *step) ready() (ready []*workflows.Node) {
+	unfinished := func(dep string) bool { return s.nodes[s.index[dep]].Status != workflows.Done }
+	for i := range s.nodes {
+		node := &s.nodes[i]
+		if (node.Status == workflows.Pending || node.Status == workflows.Waiting) && !slices.ContainsFunc(node.Deps, unfinished) {
+			ready = append(ready, node)
+		}
+	}
+	return ready
+}
+
+// prepareReady checks the ready nodes against the conversation's access as it is
+// now. Those beyond the delegation limit stay as they are.
+func (s *step) prepareReady(ctx context.Context) error {
+	ready := s.ready()
+	if len(ready) == 0 {
+		return nil
+	}
+	room, err := s.agents.Room(ctx, s.owner)
+	if err != nil {
+		return err
+	}
+	planner, refusal := s.agents.Planner(ctx, s.owner.ID, startTool)
+	for _, node := range ready {
+		err := refusal
+		if err == nil {
+			err = s.prepare(ctx, planner, node, len(s.starts) < room)
+		}
+		if refused := fault.From(err); refused != nil {
+			s.set(node, workflows.Error, refused.Message)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *step) prepare(ctx context.Context, planner *delegation.Planner, node *workflows.Node, hasRoom bool) error {
+	if node.Approval {
+		if approved, err := s.approved(ctx, node); !approved {
+			return err
+		}
+	}
+	if !hasRoom {
+		return nil
+	}
+	details, err := s.Store.Workflows.Details(ctx, s.workflow.ID, append([]string{node.ID}, node.Deps...))
+	if err != nil {
+		return err
+	}
+	plan, err := planner.Plan(ctx, details[node.ID].Spec.Task)
+	if err != nil {
+		return err
+	}
+	for _, dep := range node.Deps {
+		output, fresh := s.outputs[dep]
+		if !fresh {
+			output = details[dep].Output
+		}
+		plan.Text += describeDependency(dep, output)
+	}
+	if slices.ContainsFunc(s.nodes, func(n workflows.Node) bool { return slices.Contains(n.Deps, node.ID) }) {
+		plan.Text += handoverRequest
+	}
+	s.starts = append(s.starts, start{node, plan})
+	return nil
+}
+
+// skipBlocked skips all that depends on a failure, however indirectly.
+func (s *step) skipBlocked() {
+	for again := true; again; {
+		again = false
+		for i := range s.nodes {
+			node := &s.nodes[i]
+			for _, dep := range node.Deps {
+				if status := s.nodes[s.index[dep]].Status; node.Status == workflows.Pending && (status == workflows.Error || status == workflows.Skipped) {
+					s.set(node, workflows.Skipped, fmt.Sprintf("%q did not finish", dep))
+					again = true
+				}
+			}
+		}
+	}
+}
+
+func (s *step) over() bool { return !slices.ContainsFunc(s.nodes, unfinished) }
+
+func unfinished(node workflows.Node) bool {
+	return node.Status == workflows.Pending || node.Status == workflows.Waiting || node.Status == workflows.Running
+}
+
+func (s *step) commit(ctx context.Context, owner conversations.Conversation) error {
+	if err := s.launch(ctx, owner); err != nil {
+		return err
+	}
+	err := s.Store.DB.Batch(ctx, func(ctx context.Context) (err error) {
+		for id, output := range s.outputs {
+			err = errors.Join(err, s.Store.Workflows.SetNode(ctx, s.workflow, s.nodes[s.index[id]], output))
+		}
+		for _, a := range s.asks {
+			err = errors.Join(err, s.Store.Waits.Open(ctx, a.key, a.request))
+		}
+		return err
+	})
+	s.Store.DB.AfterCommit(ctx, func() { s.agents.Turns.Announce(owner) })
+	if err != nil || !s.over() {
+		return err
+	}
+	// Nodes may have been added since this step read them.
+	nodes, err := s.Store.Workflows.Nodes(ctx, s.workflow.ID)
+	if err != nil || slices.ContainsFunc(nodes, unfinished) {
+		return err
+	}
+	status := delegations.Done
+	if slices.ContainsFunc(nodes, func(n workflows.Node) bool { return n.Status != workflows.Done }) {
+		status = delegations.Error
+	}
+	return s.finish(ctx, owner, s.workflow, nodes, status, false)
+}
+
+func (s *step) launch(ctx context.Context, owner conversations.Conversation) error {
+	if len(s.starts) == 0 {
+		return nil
+	}
+	room, err := s.agents.Room(ctx, owner) // a turn may have taken some
+	if err != nil {
+		return err
+	}
+	for _, next := range s.starts[:max(0, min(room, len(s.starts)))] {
+		call, err := s.agents.Launch(ctx, owner, next.plan, delegation.Launch{
+			Name: next.node.ID, Unattended: s.workflow.Unattended, ForkSeq: s.workflow.ForkSeq, WorkflowID: s.workflow.ID,
+		})
+		if err != nil {
+			return err
+		}
+		s.set(next.node, workflows.Running, "")
+		next.node.ChildID, next.node.CallID = call.ChildID, call.ID
+	}
+	return nil
+}
