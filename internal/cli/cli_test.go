@@ -68,6 +68,21 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 		"provider add vllm --max-output 5":      "need a --model",
 		"provider add vllm --header X:secret":   "NAME=VAR",
 		"provider add vllm --header X=a-secret": "not its value",
+		"provider account cap p k lots":         "a cap is dollars",
+		"user add a a-secret":                   "too many arguments",
+		"user add a --password=secret":          "unknown flag",
+		"user add a --chatbot --password-stdin": "no password",
+		"user add a --preset p --tool T":        "not both",
+		"user set a":                            "say what to change",
+		"user set a --cap -1":                   "a cap is dollars",
+		"grant add a":                           "say what to add",
+		"preset edit p":                         "say what to change",
+		"project add":                           "PATH is missing",
+		"project add --personal":                "one NAME",
+		"usage --by week":                       `not "week"`,
+		"usage --from 31.1.2026":                "--from is a day",
+		"usage --csv --json":                    "none of the others",
+		"audit --limit 0":                       "at least 1",
 
 		"provider add openai --api-key-env sk-secret": "not its value",
 	} {
@@ -185,12 +200,12 @@ func TestPatchSetting(t *testing.T) {
 		{"retry.a", new("5"), `{"retry":{"a":5,"b":2}}`},
 		{"retry.a", nil, `{"retry":{"b":2}}`},
 	} {
-		patch, err := patchSetting(current, c.name, c.text)
+		patch, err := settingsRevision{Values: current}.patch(c.name, c.text)
 		require.NoError(t, err)
 		assert.JSONEq(t, c.want, compactJSON(patch))
 	}
 	for _, name := range []string{"steps", "steps.a", "retry.c", "nope"} {
-		_, err := patchSetting(current, name, new("many"))
+		_, err := settingsRevision{Values: current}.patch(name, new("many"))
 		assert.ErrorAs(t, err, new(usageError), name)
 	}
 }
