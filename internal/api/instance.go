@@ -10,6 +10,7 @@ import (
 	"github.com/elowend/elowen/internal/access"
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/runner"
 )
 
 const pingTimeout = 2 * time.Second
@@ -35,6 +36,7 @@ func (s *Server) health(ctx context.Context, _ *none) (*healthReply, error) {
 	} else if who, err := s.authenticate(callerOf(ctx).request); err == nil && who.Admin {
 		out.Body.Version, out.Body.PID, out.Body.StartedAt = s.Version, os.Getpid(), s.startedAt.UTC()
 		out.Body.Database = s.Store.DB.Stats()
+		out.Body.Runners = mapped(s.Runners.Runners(), func(r runner.Status) contract.Runner { return contract.Runner(r) })
 		for _, problem := range []error{s.Vault.Problem(), s.Settings.Current().Problem} {
 			if problem != nil {
 				out.Body.Problems = append(out.Body.Problems, problem.Error())

@@ -23,6 +23,7 @@ import (
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/turn"
@@ -40,6 +41,7 @@ type Config struct {
 	Engine     *turn.Engine
 	Delegation *delegation.Service
 	Workflows  *workflow.Engine
+	Runners    *runner.Pool
 	Door       *door.Door
 	Projects   *project.Service
 	Plugins    *pluginhost.Registry

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"log/slog"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -20,9 +21,11 @@ func (a *app) serveCommand() *cobra.Command {
 		if err := daemon.Conceal(); err != nil {
 			return err
 		}
+		self, _ := os.Executable() // without it no runner starts, and the daemon says so
 		return daemon.Run(ctx, daemon.Options{
 			Home: dir, Listen: listen, Version: a.Version, Plugins: a.Plugins, Getenv: a.Getenv,
 			Out: a.Stdout, Logger: slog.New(slog.NewTextHandler(a.Stderr, nil)),
+			RunnerCommand: []string{self, "runner"}, RunnerLog: a.Stderr,
 		})
 	})
 	listenFlag(command, &listen)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api"
 	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/home"
@@ -24,6 +25,7 @@ import (
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/turn"
@@ -50,6 +52,10 @@ type Options struct {
 	// Out takes what the operator must read, such as the one-time link.
 	Out    io.Writer
 	Logger *slog.Logger
+	// RunnerCommand starts a process that calls [RunRunner] with the same version
+	// and plugins, and RunnerLog takes its output. Without one, sub-agents run here.
+	RunnerCommand []string
+	RunnerLog     io.Writer
 	// Now, if set, is the clock of one-time codes, tickets and guess limits.
 	Now func() time.Time
 	// Ready, if set, is called once the daemon serves.
@@ -63,6 +69,8 @@ type daemon struct {
 	proxies  []netip.Prefix
 	seat     string
 	listener net.Listener
+	runners  runner.Config
+	database db.Config
 	store    *store.Store
 	// denied holds the database's own directories.
 	denied []string
@@ -87,7 +95,7 @@ func Run(ctx context.Context, options Options) error {
 		}
 	}()
 	for _, start := range []func(context.Context) error{
-		d.lockHome, d.configure, d.listen, d.openDatabase, d.takeLease, d.assemble, d.serve,
+		d.lockHome, d.configure, d.configureRunners, d.listen, d.openDatabase, d.takeLease, d.assemble, d.serve,
 	} {
 		if err := start(running); err != nil && ctx.Err() == nil {
 			return err
@@ -157,12 +165,7 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	d.stops = append(d.stops, p.Door.Close)
 	d.background(p.Door.WatchQuotas)
 	pluginSettings := pluginhost.Settings{Store: d.store, Vault: p.Vault}
-	p.Plugins = pluginhost.Load(d.Plugins, pluginhost.Services{
-		Logger: d.Logger, Settings: pluginSettings,
-		Timezone: func(ctx context.Context) (string, error) {
-			return p.Settings.For(ctx).Timezone, p.Settings.Current().Problem
-		},
-	})
+	p.Plugins = loadPlugins(d.Plugins, pluginSettings, p.Settings, d.Logger)
 	if err := p.Plugins.SecureSettings(ctx, pluginSettings); err != nil {
 		return err
 	}
@@ -170,9 +173,11 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 		Store: d.store, Door: p.Door, Projects: p.Projects, Plugins: p.Plugins, Settings: p.Settings, Logger: d.Logger,
 	})
 	p.Workflows = workflow.New(p.Delegation)
+	p.Runners = d.newRunnerPool(p)
+	d.stops = append(d.stops, p.Runners.Close)
 	p.Engine = turn.New(turn.Config{
 		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
-		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, LeaseHolder: d.holder,
+		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, Runners: p.Runners, LeaseHolder: d.holder,
 	})
 	p.Delegation.Turns, p.Delegation.Workflows = p.Engine, p.Workflows
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {

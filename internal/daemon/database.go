@@ -25,6 +25,6 @@ func (d *daemon) openDatabase(ctx context.Context) error {
 		return err
 	}
 	d.stops = append(d.stops, database.Close)
-	d.store = store.New(database)
+	d.database, d.store = config, store.New(database)
 	return nil
 }

@@ -38,6 +38,10 @@ type Config struct {
 	DatabaseURL string `json:"databaseUrl,omitempty"`
 	// PoolSize is the daemon's number of database connections.
 	PoolSize int `json:"poolSize,omitempty"`
+	// Runners is the most runner subprocesses. With 0, sub-agents run in the daemon.
+	Runners *int `json:"runners,omitempty"`
+	// RunnerPoolSize is each runner's number of database connections.
+	RunnerPoolSize int `json:"runnerPoolSize,omitempty"`
 }
 
 // ReadJSON decodes one of the home's files. It fails with [fs.ErrNotExist]

@@ -21,7 +21,7 @@ var errSettingsUnreadable = fault.New(fault.Conflict, "settings_unreadable", "th
 // Settings keeps plugins' settings: values in a document, and secrets in the vault.
 type Settings struct {
 	Store *store.Store
-	Vault *vault.Vault
+	Vault vault.Secrets
 }
 
 // View is one layer as people see it, without any secret.

@@ -61,6 +61,14 @@ func Open(ctx context.Context, store *store.Store, logger *slog.Logger, changed 
 // Current returns the latest revision.
 func (s *Service) Current() *Snapshot { return s.current.Load() }
 
+// Reload takes up a revision that another process has written.
+func (s *Service) Reload(ctx context.Context) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	_, err := s.reload(ctx)
+	return err
+}
+
 // Update applies a patch to the given revision, or for 0 to the latest.
 func (s *Service) Update(ctx context.Context, revision int64, patch Patch) (*Snapshot, error) {
 	if err := decodeStrictly(patch); err != nil {

@@ -108,12 +108,14 @@ func (c *call) abandon() {
 	}
 }
 
-// stateKey is valid UTF-8, so that it reads back from the journal as it is.
-func (c *call) stateKey(key string) string {
+func (c *call) stateKey(key string) string { return c.tool.Plugin + "/" + validKey(key) }
+
+// validKey is valid UTF-8, so that it reads back from JSON as it is.
+func validKey(key string) string {
 	if strings.ToValidUTF8(key, "") != key {
-		key = fmt.Sprintf("%q", key)
+		return fmt.Sprintf("%q", key)
 	}
-	return c.tool.Plugin + "/" + key
+	return key
 }
 
 func (c *call) ID() string               { return c.PendingCall.ID }

@@ -80,7 +80,7 @@ func (r *run) execute(group []*call) {
 	outcomes := make([]chan outcome, len(group))
 	for i, c := range group {
 		outcomes[i] = make(chan outcome, 1)
-		go func() { outcomes[i] <- c.invoke(r.work) }()
+		go func() { outcomes[i] <- c.dispatch(r.work) }()
 	}
 	patience, giveUp := context.WithCancel(context.Background())
 	defer giveUp()

@@ -36,11 +36,13 @@ type Config struct {
 	Projects *project.Service
 	Plugins  *pluginhost.Registry
 	Settings *settings.Service
-	Events   *events.Hub
+	Events   events.Publisher
 	Logger   *slog.Logger
 	// Delegation and Workflows serve the tools that run in the daemon.
 	Delegation *delegation.Service
 	Workflows  *workflow.Engine
+	// Runners, if set, carries out the claims of sub-agents.
+	Runners Runners
 	// LeaseHolder is the id under which this daemon holds the lease.
 	LeaseHolder string
 }
@@ -51,6 +53,8 @@ type Engine struct {
 	Config
 	processes *process.Registry
 	sessions  *sessionCache
+	// forward is set in a runner.
+	forward Forward
 
 	// A shutdown ends these in turn: no new dispatch, no running tools, no writes.
 	dispatching, toolsRunning, writing stage
@@ -75,6 +79,8 @@ func newStage(parent context.Context) stage {
 type slot struct {
 	// mail hints that the inbox has changed.
 	mail atomic.Bool
+	// rung holds the same hint for a run that is in a runner.
+	rung chan struct{}
 
 	// Guarded by the engine's lock.
 	again     bool
@@ -143,12 +149,16 @@ func (e *Engine) wake(id string) *slot {
 	}
 	s := e.slots[id]
 	if s == nil {
-		s = &slot{released: make(chan struct{})}
+		s = &slot{rung: make(chan struct{}, 1), released: make(chan struct{})}
 		e.slots[id] = s
 		e.workers.Go(func() { e.serve(id, s) })
 	}
 	s.again = true
 	s.mail.Store(true)
+	select {
+	case s.rung <- struct{}{}:
+	default:
+	}
 	return s
 }
 

@@ -49,14 +49,17 @@ func (r *run) noteProgress() {
 	}
 }
 
-// abandon fails a turn whose writes cannot commit, or whose journal cannot be
-// read. What the run had staged is lost, so it starts from a new claim.
-func (e *Engine) abandon(id string, s *slot, cause error) {
-	e.Logger.Error("a turn cannot go on", "conversation", id, "error", cause)
+func abandonment(cause error) *journal.End {
 	end := &journal.End{Outcome: journal.OutcomeFailed, Code: "storage_failure", Reason: "its state could not be stored or read: " + cause.Error()}
 	if errors.Is(cause, errPanic) {
 		end.Code, end.Reason = "internal_error", cause.Error()
 	}
+	return end
+}
+
+// abandon fails a turn whose writes cannot commit, or whose journal cannot be
+// read. What the run had staged is lost, so it starts from a new claim.
+func (e *Engine) abandon(id string, s *slot, end *journal.End) {
 	for _, journaled := range []bool{true, false} {
 		r := &run{Engine: e, work: e.writing, slot: s, topic: events.Conversation(id)}
 		if r.claim(id) != nil {

@@ -54,30 +54,43 @@ func (e *Engine) runOnce(work context.Context, id string, s *slot) (unfinished b
 		return false
 	}
 	defer e.Delegation.Check(r.Conversation)
-	err := r.protectedLoop()
-	e.Events.EndDraft(r.topic)
-	switch {
-	case err == nil:
-		e.sessions.put(id, r.session)
-		return len(r.queue) > 0 || work.Err() != nil
-	case errors.Is(err, conversations.ErrStaleLeaf):
-		return true
-	case errors.Is(err, conversations.ErrFenced), errors.Is(err, errShuttingDown):
-		return false
+	report := r.placeAndCarryOut()
+	if report.Abandon != nil {
+		e.abandon(id, s, report.Abandon)
 	}
-	e.abandon(id, s, err)
-	return false
+	return report.Unfinished
 }
 
-func (r *run) claim(id string) (err error) {
-	r.Claim, err = read(r, func(ctx context.Context) (conversations.Claim, error) {
+// carryOut works on a claim in this process.
+func (r *run) carryOut() Report {
+	err := r.protectedLoop()
+	r.Events.EndDraft(r.topic)
+	switch {
+	case err == nil:
+		r.sessions.put(r.ID, r.session)
+		return Report{Unfinished: len(r.queue) > 0 || r.work.Err() != nil}
+	case errors.Is(err, conversations.ErrStaleLeaf):
+		return Report{Unfinished: true}
+	case errors.Is(err, conversations.ErrFenced), errors.Is(err, errShuttingDown):
+		return Report{}
+	}
+	r.Logger.Error("a turn cannot go on", "conversation", r.ID, "error", err)
+	return Report{Abandon: abandonment(err)}
+}
+
+func (r *run) claim(id string) error {
+	claim, err := read(r, func(ctx context.Context) (conversations.Claim, error) {
 		return r.Store.Conversations.Claim(ctx, id, r.LeaseHolder)
 	})
 	if err == nil {
-		r.place = r.Projects.Target(r.Claim)
-		r.committedLeaf, r.attempts, r.owesAttempt = r.Leaf, r.RecoveryAttempts, r.Crashed
+		r.hold(claim)
 	}
 	return err
+}
+
+func (r *run) hold(claim conversations.Claim) {
+	r.Claim, r.place = claim, r.Projects.Target(claim)
+	r.committedLeaf, r.attempts, r.owesAttempt = r.Leaf, r.RecoveryAttempts, r.Crashed
 }
 
 // protectedLoop keeps a fault in one conversation from ending the others.

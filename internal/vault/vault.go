@@ -18,6 +18,13 @@ import (
 // ErrCorrupt means that a stored secret fails its check. It can be replaced.
 var ErrCorrupt = fault.New(fault.Conflict, "secret_unreadable", "a stored secret is damaged: set it again")
 
+// Secrets is a [Vault], or the way to one in another process.
+type Secrets interface {
+	Get(ctx context.Context, ref secrets.Ref) (string, error)
+	Set(ctx context.Context, ref secrets.Ref, value string) error
+	Delete(ctx context.Context, ref secrets.Ref) error
+}
+
 // Vault reads and writes secrets, inside the context's transaction if any.
 type Vault struct {
 	store   *secrets.Store

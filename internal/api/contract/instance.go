@@ -13,6 +13,13 @@ type Health struct {
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	Problems  []string  `json:"problems,omitempty"`
 	Database  any       `json:"database,omitempty" doc:"Pool use and waits, recent slow queries and connection errors."`
+	Runners   []Runner  `json:"runners,omitempty"`
+}
+
+// Runner is a subprocess that runs sub-agents.
+type Runner struct {
+	PID      int      `json:"pid"`
+	Children []string `json:"children" doc:"The conversations that it is running now."`
 }
 
 // Check is one finding of the daemon's self-examination.

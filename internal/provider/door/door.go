@@ -23,7 +23,7 @@ import (
 // Door sends requests to the configured providers.
 type Door struct {
 	store    *store.Store
-	vault    *vault.Vault
+	vault    vault.Secrets
 	settings *settings.Service
 
 	// Offered, if set, is told in the transaction that changes a provider which
@@ -32,12 +32,13 @@ type Door struct {
 
 	// changing is held to load or change the providers.
 	changing sync.Mutex
+	revision atomic.Int64
 	loaded   atomic.Pointer[directory]
 	quotas   atomic.Pointer[map[string]QuotaSnapshot]
 }
 
 // New returns a door. It reads the providers when they are first needed.
-func New(store *store.Store, vault *vault.Vault, settings *settings.Service) *Door {
+func New(store *store.Store, vault vault.Secrets, settings *settings.Service) *Door {
 	return &Door{store: store, vault: vault, settings: settings}
 }
 

@@ -189,6 +189,16 @@ func (d *Door) Close() {
 	}
 }
 
+// Revision counts the changes to providers that went through this door.
+func (d *Door) Revision() int64 { return d.revision.Load() }
+
+// Reload has the providers read again, after a change through another door.
+func (d *Door) Reload() {
+	d.changing.Lock()
+	defer d.changing.Unlock()
+	d.Close()
+}
+
 func (d *Door) offered(ctx context.Context, name string, models []string) error {
 	if d.Offered == nil {
 		return nil
@@ -215,6 +225,7 @@ func (d *Door) saveHeaders(ctx context.Context, name string, headers map[string]
 func (d *Door) change(ctx context.Context, action, name string, detail audit.Detail, apply func(context.Context, *providers.Provider) error) error {
 	d.changing.Lock()
 	defer d.changing.Unlock()
+	defer d.revision.Add(1)
 	defer d.Close()
 	stored, err := d.store.Providers.List(ctx)
 	if err != nil {
