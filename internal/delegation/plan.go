@@ -74,13 +74,13 @@ func (p *Planner) has(name string) bool {
 
 // Plan checks a task. No argument gives a child more than its caller has.
 func (p *Planner) Plan(ctx context.Context, task sdk.Task) (plan Plan, err error) {
-	if err := checkText("task", task.Task); err != nil {
+	if err := checkText("task", task.Text); err != nil {
 		return plan, err
 	}
 	if len(p.caller.Ancestors) >= maxDepth {
 		return plan, refuse("sub-agents nest at most %d deep: do this work yourself", maxDepth)
 	}
-	plan.Text = task.Task
+	plan.Text = task.Text
 	if plan.fork, err = p.forks(task); err != nil {
 		return plan, err
 	}

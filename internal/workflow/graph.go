@@ -58,7 +58,7 @@ func checkGraph(existing []workflows.Node, added []sdk.Node) error {
 }
 
 func checkNode(index int, node sdk.Node) error {
-	switch length := utf8.RuneCountInString(node.Task.Task); {
+	switch length := utf8.RuneCountInString(node.Text); {
 	case strings.TrimSpace(node.ID) == "":
 		return refuse("node %d has no id", index+1)
 	case utf8.RuneCountInString(node.ID) > MaxIDRunes || strings.ContainsFunc(node.ID, unicode.IsControl):

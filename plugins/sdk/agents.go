@@ -22,7 +22,7 @@ type Agents interface {
 
 // Task is work for a sub-agent, and the limits under which it is done.
 type Task struct {
-	Task          string   `json:"task" yaml:"task"`
+	Text          string   `json:"task" yaml:"task"`
 	Model         string   `json:"model,omitempty" yaml:"model"`
 	ThinkingLevel string   `json:"thinkingLevel,omitempty" yaml:"thinkingLevel"`
 	ReadOnly      bool     `json:"read_only,omitempty" yaml:"read_only"`
