@@ -90,6 +90,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/chaos, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
             - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
@@ -128,6 +129,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/chaos, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
             - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
@@ -152,6 +154,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/chaos, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
             - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
@@ -167,6 +170,7 @@ linters:
             - github.com/elowend/elowen/plugins/sdk
           deny:
             - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/chaos, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
             - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
@@ -189,6 +193,7 @@ linters:
             - "!**/internal/store/**"
             - "!**/internal/cluster/**"
             - "!**/internal/testkit/**"
+            - "!**/internal/chaos/**"
             - "!**/cmd/elowen-bench/**"
           deny:
             - pkg: github.com/jackc/pgx

@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 export ELOWEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/elowen/tools
 WITH_TOOLS := PATH="$$PATH:$$ELOWEN_TOOLS/bin"
 
-.PHONY: build run test lint generate conformance bench
+.PHONY: build run test lint generate conformance bench chaos
 
 build:
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/elowen ./cmd/elowen
@@ -41,6 +41,10 @@ conformance:
 bench: build
 	@.ci/install postgresql
 	go run ./cmd/elowen-bench $(BENCHFLAGS)
+
+chaos: build
+	@.ci/install postgresql
+	go run ./cmd/elowen-bench chaos $(CHAOSFLAGS)
 
 bin/sqlc: internal/tools/go.mod internal/tools/go.sum
 	cd internal/tools && go build -o ../../bin/sqlc github.com/sqlc-dev/sqlc/cmd/sqlc

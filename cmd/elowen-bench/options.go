@@ -16,8 +16,8 @@ type options struct {
 	statements bool
 	settle     time.Duration
 
-	steps, rounds, sends, restarts      int
-	conversations, streams, turns, kept int
+	steps, rounds, sends, restarts, nodes int
+	conversations, streams, turns, kept   int
 }
 
 func parseOptions(args []string, usage io.Writer) (o options, err error) {
@@ -34,11 +34,12 @@ func parseOptions(args []string, usage io.Writer) (o options, err error) {
 		usage    string
 	}{
 		{&o.steps, "steps", 500, "step, storage: steps in a conversation"},
-		{&o.rounds, "rounds", 7, "step: conversations of each kind"},
+		{&o.rounds, "rounds", 7, "step, workflow: runs of each kind"},
 		{&o.sends, "sends", 200, "send: conversations"},
 		{&o.conversations, "conversations", 50, "cpu: conversations at once"},
 		{&o.restarts, "restarts", 7, "restart: restarts of each kind"},
 		{&o.streams, "streams", 2000, "streams: conversations at once"},
+		{&o.nodes, "nodes", 128, "workflow: nodes"},
 		{&o.turns, "turns", 1000, "recovery: unfinished turns"},
 		{&o.kept, "kept", 20, "storage: conversations"},
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,23 +41,44 @@ func parseStat(pid int, stat string) (process, error) {
 	return p, err
 }
 
-// family is a process and its living children.
+// command is empty for a process that has ended.
+func (p process) command() string {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.pid))
+	return strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))
+}
+
+// link is empty if it cannot be read.
+func (p process) link(name string) string {
+	target, _ := os.Readlink(fmt.Sprintf("/proc/%d/%s", p.pid, name))
+	return target
+}
+
+func exists(pid int) bool {
+	_, err := readProcess(pid)
+	return err == nil
+}
+
+func processes() (all []process, err error) {
+	entries, err := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			// One that cannot be read has just exited.
+			if p, err := readProcess(pid); err == nil {
+				all = append(all, p)
+			}
+		}
+	}
+	return all, err
+}
+
+// family is a process and then its living children.
 func family(pid int) ([]process, error) {
 	head, err := readProcess(pid)
 	if err != nil {
 		return nil, err
 	}
-	members := []process{head}
-	entries, err := os.ReadDir("/proc")
-	for _, entry := range entries {
-		if other, err := strconv.Atoi(entry.Name()); err == nil {
-			// One that cannot be read has just exited.
-			if p, err := readProcess(other); err == nil && p.parent == pid {
-				members = append(members, p)
-			}
-		}
-	}
-	return members, err
+	all, err := processes()
+	return append([]process{head}, slices.DeleteFunc(all, func(p process) bool { return p.parent != pid })...), err
 }
 
 func familyCPU(pid int) (total time.Duration, err error) {
@@ -71,7 +93,7 @@ func familyMemory(pid int) (total int64, err error) {
 	members, err := family(pid)
 	for _, p := range members {
 		bytes, err := proportionalMemory(p.pid)
-		if _, gone := readProcess(p.pid); err != nil && gone == nil {
+		if err != nil && exists(p.pid) {
 			return 0, err
 		}
 		total += bytes

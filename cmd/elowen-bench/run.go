@@ -25,6 +25,7 @@ func allScenarios() []scenario {
 		{"memory", measureIdleMemory},
 		{"restart", measureRestarts},
 		{"streams", measureStreams},
+		{"workflow", measureWorkflows},
 		{"recovery", measureRecovery},
 		{"storage", measureStorage},
 	}

@@ -75,7 +75,7 @@ func (s *server) relayForNobody(dir, upstream string) error {
 	if err != nil {
 		return err
 	}
-	s.cleanups = append(s.cleanups, relay.close)
+	s.cleanups = append(s.cleanups, relay.Close)
 	return errors.Join(os.Chown(dir, uid, -1), os.Chown(relayDir, uid, -1), os.Chown(filepath.Join(relayDir, socketName), uid, -1))
 }
 

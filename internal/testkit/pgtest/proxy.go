@@ -45,10 +45,9 @@ func NewProxy(t testing.TB, url string) *Proxy {
 	// Beside the cluster, where the janitor finds it after a crash.
 	dir, err := os.MkdirTemp(filepath.Dir(filepath.Dir(socketDir(current(t).adminURL))), "proxy-")
 	require.NoError(t, err)
-	p, err := listen(dir, socketDir(url))
+	p, err := StartProxy(dir, url)
 	require.NoError(t, err)
-	p.url = withSocketDir(url, dir)
-	t.Cleanup(func() { require.NoError(t, errors.Join(p.close(), os.RemoveAll(dir))) })
+	t.Cleanup(func() { require.NoError(t, errors.Join(p.Close(), os.RemoveAll(dir))) })
 	return p
 }
 
@@ -91,6 +90,16 @@ func (p *Proxy) LoseAcknowledgement(marker string) <-chan struct{} {
 	return p.trap.sprung
 }
 
+// StartProxy starts a proxy to any private cluster, with its socket in dir. The
+// caller must close it.
+func StartProxy(dir, url string) (*Proxy, error) {
+	p, err := listen(dir, socketDir(url))
+	if err == nil {
+		p.url = withSocketDir(url, dir)
+	}
+	return p, err
+}
+
 func listen(dir, upstreamDir string) (*Proxy, error) {
 	listener, err := net.Listen("unix", filepath.Join(dir, socketName))
 	if err != nil {
@@ -109,7 +118,8 @@ func listen(dir, upstreamDir string) (*Proxy, error) {
 	return p, nil
 }
 
-func (p *Proxy) close() error {
+// Close ends the proxy and its connections.
+func (p *Proxy) Close() error {
 	err := p.listener.Close()
 	p.Cut()
 	p.workers.Wait()

@@ -15,6 +15,7 @@ type config struct {
 	window           int
 	expected         []Reason
 	expectAll        bool
+	unrecorded       bool
 	rawOnly          bool
 	arrived, flushed func(Request)
 }
@@ -34,6 +35,9 @@ func WithContextWindow(tokens int) Option { return func(c *config) { c.window = 
 func ExpectRefusals(reasons ...Reason) Option {
 	return func(c *config) { c.expected, c.expectAll = reasons, len(reasons) == 0 }
 }
+
+// Unrecorded is for long runs. Requests are checked, and only refused ones kept.
+func Unrecorded() Option { return func(c *config) { c.unrecorded = true } }
 
 // RawOnly is for benchmarks. Nothing is parsed, checked or recorded, and the
 // script sees only a request's API, Key, Header and Body.

@@ -191,6 +191,9 @@ func (s *Server) reply(w http.ResponseWriter, r *http.Request, v vendor, model s
 }
 
 func (s *Server) record(request Request) {
+	if s.unrecorded {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, request)
