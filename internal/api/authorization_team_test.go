@@ -38,10 +38,13 @@ func (diaryPlugin) Register(host sdk.Host) error {
 	return nil
 }
 
-// What the owner says to have the model ask a question, or run a command.
+// What the owner says to have the model use a tool.
 const (
-	askSomething = "now ask me something"
-	runSomething = "now run something slow"
+	askSomething   = "now ask me something"
+	runSomething   = "now run something slow"
+	awaitAChild    = "now wait for a sub-agent"
+	awaitAWorkflow = "now wait for a workflow"
+	neverFinish    = "now never finish"
 )
 
 func obedient(r scripted.Request) scripted.Response {
@@ -52,6 +55,12 @@ func obedient(r scripted.Request) scripted.Response {
 		return scripted.Call("AskUserQuestion", object{"questions": []object{{"question": "Are you " + theOwner + "?", "header": "Who", "options": options}}})
 	case bytes.Contains(r.Body, []byte(runSomething)):
 		return bash("sleep 600")
+	case bytes.Contains(r.Body, []byte(neverFinish)):
+		return scripted.Response{Hold: make(chan struct{})}
+	case bytes.Contains(r.Body, []byte(awaitAChild)):
+		return scripted.Call("Delegate", object{"task": neverFinish, "background": false})
+	case bytes.Contains(r.Body, []byte(awaitAWorkflow)):
+		return scripted.Call("WorkflowStart", object{"nodes": []object{{"id": "a", "task": neverFinish}}, "background": false})
 	}
 	return scripted.Text("ok")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/elowend/elowen/internal/api"
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -22,6 +23,7 @@ import (
 // make it, and what they get. A $word is a real thing from [scene.things].
 func authorizationRows() []row {
 	conversations, wait, rule, token, project := owners("conversation"), owners("wait"), owners("rule"), owners("token"), owners("project")
+	workflow := owners("workflow")
 	const (
 		settings       = `{"revision":$revision,"values":{"maxSteps":50}}`
 		pluginSettings = `{"revision":$revision,"values":{"heading":"Changed"}}`
@@ -92,6 +94,23 @@ func authorizationRows() []row {
 		on("POST /conversations/$conversation/processes/$process/detach", conversations, 204),
 		on("DELETE /conversations/$conversation/processes/$process", conversations, 204),
 		on("GET /events", anyAccount, 200),
+
+		on("GET /conversations/$conversation/children", conversations, 200).given("child").showsOnly(theOwner),
+		on("GET /conversations/$conversation/children/$child/result", conversations, 200),
+		on("POST /conversations/$conversation/children/$awaitedChild/background", conversations, 204),
+		on("GET /conversations/$child/messages", conversations, 200).showsOnly(theOwner),
+		on("POST /conversations/$child/messages", conversations, 409).with(`{"text":"Hello"}`).because(turn.ErrSubAgent.Code),
+		on("POST /conversations/$conversation/workflows", conversations, 201).with(`{"nodes":[{"id":"a","task":"Wait.","approval":true}]}`),
+		on("GET /conversations/$conversation/workflows", conversations, 200).given("workflow").showsOnly(theOwner),
+		on("GET /workflows", anyAccount, 200).given("workflow").showsOnly(theOwner),
+		on("GET /workflows/$workflow", workflow, 200).showsOnly(theOwner),
+		on("GET /workflows/$doneWorkflow/result?node=the-owner", workflow, 200),
+		on("POST /workflows/$workflow/stop", workflow, 200),
+		on("POST /workflows/$stoppedWorkflow/resume", workflow, 200).with(`{}`),
+		on("POST /workflows/$awaitedWorkflow/background", workflow, 200),
+		on("GET /definitions", anyAccount, 200),
+		on("POST /definitions", administrators, 200).with(`{"markdown":"---\nname: $name\ndescription: Reads.\n---\nRead."}`),
+		on("DELETE /definitions/$definition", administrators, 204),
 
 		on("GET /rules", anyAccount, 200).given("rule").showsOnly(theOwner),
 		on("POST /rules", anyAccount, 201).with(`{"tool":"Write","action":"deny"}`),

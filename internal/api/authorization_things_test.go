@@ -72,6 +72,14 @@ func (s *scene) things() map[string]func() string {
 		"token":        owners("/auth/tokens", object{"name": theOwner}),
 		"heading":      s.setHeading,
 
+		"child":           s.finishedChild,
+		"awaitedChild":    s.awaited(awaitAChild, "/children"),
+		"workflow":        func() string { return s.newWorkflow(true) },
+		"doneWorkflow":    s.doneWorkflow,
+		"stoppedWorkflow": s.stoppedWorkflow,
+		"awaitedWorkflow": s.awaited(awaitAWorkflow, "/workflows"),
+		"definition":      s.newDefinition,
+
 		"newcomer":         roots("/users", object{"username": s.newName(), "personalProject": true}),
 		"newcomerName":     func() string { return s.show("/users/"+s.thing("newcomer"), "username") },
 		"newcomerPassword": func() string { return s.setPassword(s.thing("newcomer")) },

@@ -27,6 +27,8 @@ const (
 const (
 	cannotApprove = "this run has no terminal on which to ask for approval. " +
 		"To allow the call, run again with --yolo (or --accept-edits for edits), or add a rule with `elowen rule add`."
+	cannotApproveNode = "this run has no terminal on which to ask for approval, and no switch or rule approves a node. " +
+		"Run `elowen workflow resume` on a terminal."
 	cannotAsk = "this run has no terminal on which to ask. Go on with your own best judgement, and say what you assumed."
 )
 
@@ -36,6 +38,8 @@ type asker struct {
 	*app
 	// console is nil when nobody can be asked.
 	console *console
+	// followed is the conversation. A wait of any other is a sub-agent's.
+	followed string
 	// fail ends the run.
 	fail context.CancelCauseFunc
 
@@ -87,14 +91,23 @@ func (k *asker) settle(ctx context.Context, wait contract.Wait) error {
 }
 
 func (k *asker) obtain(ctx context.Context, wait contract.Wait) (contract.WaitAnswer, error) {
-	isQuestion := wait.Kind == "question"
-	switch {
-	case k.console == nil && isQuestion:
-		return contract.WaitAnswer{Decision: deny, Reason: cannotAsk}, nil
-	case k.console == nil:
-		return contract.WaitAnswer{Decision: deny, Reason: cannotApprove}, nil
+	isQuestion, who := wait.Kind == "question", k.whoAsks(ctx, wait)
+	if k.console == nil {
+		reason := cannotApprove
+		if isQuestion {
+			reason = cannotAsk
+		} else if wait.NodeID != "" {
+			reason = cannotApproveNode
+		}
+		if who != "" { // the followed conversation shows its own denials
+			k.notef(yellow, "%s asked for %s, and is denied: %s", who, shorten(oneLine(wait.Tool+" "+subjectOf(wait))), reason)
+		}
+		return contract.WaitAnswer{Decision: deny, Reason: reason}, nil
 	}
 	k.console.discardTyped()
+	if who != "" {
+		k.console.styledf(bold, "%s asks:", who)
+	}
 	if !isQuestion {
 		return k.console.approve(ctx, wait)
 	}
@@ -107,6 +120,26 @@ func (k *asker) obtain(ctx context.Context, wait contract.Wait) (contract.WaitAn
 		answer.Answers = append(answer.Answers, given)
 	}
 	return answer, nil
+}
+
+// whoAsks names a sub-agent or a node, and is empty for the followed
+// conversation itself. Where a name cannot be read, the id will do.
+func (k *asker) whoAsks(ctx context.Context, wait contract.Wait) string {
+	const node = "The workflow node %q"
+	var asking contract.Conversation
+	switch {
+	case wait.NodeID != "":
+		return fmt.Sprintf(node, wait.NodeID)
+	case wait.ConversationID == k.followed:
+		return ""
+	case k.call(ctx, http.MethodGet, route("conversations", wait.ConversationID), nil, &asking) != nil:
+		return "The sub-agent " + wait.ConversationID
+	}
+	siblings, _ := fetchAll[contract.Child](ctx, k.app, route("conversations", asking.ParentID, "children"))
+	if slices.ContainsFunc(siblings, func(c contract.Child) bool { return c.ID == asking.ID && c.WorkflowID != "" }) {
+		return fmt.Sprintf(node, asking.Title)
+	}
+	return fmt.Sprintf("The sub-agent %q (%s)", asking.Title, asking.ID)
 }
 
 func (c *console) approve(ctx context.Context, wait contract.Wait) (answer contract.WaitAnswer, err error) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -22,6 +23,20 @@ func checkAttachments(files []string) error {
 		}
 	}
 	return nil
+}
+
+// readFile refuses a file over a limit without reading the rest of it.
+func readFile(name string, limitKiB int64) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, limitKiB<<10+1))
+	if int64(len(data)) > limitKiB<<10 {
+		return nil, fmt.Errorf("%s is over the limit of %d KiB", name, limitKiB)
+	}
+	return data, err
 }
 
 // upload stores files in the conversation at path, and returns their ids.

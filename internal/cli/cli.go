@@ -97,8 +97,9 @@ func (a *app) execute(ctx context.Context, args []string) int {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := group("elowen", "A self-hosted AI agent whose accepted work is never lost",
-		a.serveCommand(), a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand(),
-		a.runCommand(), a.conversationCommand(), a.answerCommand(), a.providerCommand(), a.modelCommand(),
+		a.serveCommand(), a.runnerCommand(), a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand(),
+		a.runCommand(), a.conversationCommand(), a.answerCommand(), a.workflowCommand(), a.agentCommand(),
+		a.providerCommand(), a.modelCommand(),
 		a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),
 		a.userCommand(), a.grantCommand(), a.presetCommand(), a.pluginCommand(), a.usageCommand(), a.auditCommand(), a.vaultCommand(),
 		a.tokenCommand(), a.totpCommand(), a.ssoCommand(),

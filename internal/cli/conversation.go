@@ -31,13 +31,13 @@ func (a *app) conversationCommand() *cobra.Command {
 			return []string{w.ID, w.Kind, w.Tool, strings.ReplaceAll(subjectOf(w), "\n", "␊"), describeRules(w.Always)}
 		},
 	}
-	stop := leaf("stop ID", "End a conversation's turn and its jobs", func(ctx context.Context, args []string) error {
+	stop := leaf("stop ID", "End a conversation's turn, with its jobs, sub-agents and workflows", func(ctx context.Context, args []string) error {
 		return a.change(ctx, http.MethodPost, route("conversations", args[0], "stop"), nil, "Stopped the conversation "+args[0])
 	})
 	remove := leaf("delete ID", "Delete a conversation for good", func(ctx context.Context, args []string) error {
 		return a.change(ctx, http.MethodDelete, route("conversations", args[0]), nil, "Deleted the conversation "+args[0])
 	})
-	return group("conversation", "Look after conversations", list.command(a), a.showCommand(), waits.command(a), stop, remove)
+	return group("conversation", "Look after conversations", list.command(a), a.showCommand(), a.childrenCommand(), waits.command(a), stop, remove)
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -69,7 +69,9 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 func (a *app) showMessage(m contract.Message) {
-	if m.IsError {
+	if m.About != "" {
+		m.Role += " from " + m.About
+	} else if m.IsError {
 		m.Role += " (error)"
 	}
 	a.out.styledf(bold, "\n%s", m.Role)

@@ -6,39 +6,52 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
+	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
 )
 
-// follower sends one message, and follows its conversation until that rests.
+// tidyTimeout bounds what is done after an interruption or a refusal.
+const tidyTimeout = 10 * time.Second
+
+// work is what a follower starts and then shows: a turn, or a workflow's run.
+type work interface {
+	// begin is repeated until it is answered, so it must be safe to repeat.
+	begin(ctx context.Context) error
+	onEvent(event client.Event) error
+	// onState ends the following with over, or with an error.
+	onState(ctx context.Context, state contract.State) (over bool, err error)
+	// outcome is why the work, which is over, was not done.
+	outcome() error
+	// stopCommand names the route and the command that stop it.
+	stopCommand() (path, command string)
+}
+
+// follower follows a conversation's events, across restarts of the daemon.
 type follower struct {
 	*app
-	path, clientID string
-	asJSON         bool
-	view           *view
-	asker          asker
+	path   string
+	asJSON bool
+	view   *view
+	asker  asker
 
 	stream *client.Stream
 	lastID string
 
-	// sent is set once the daemon may have the message, and entered once the
-	// journal has it. What comes before that is another turn's.
-	sent, entered bool
-	// failure is why a turn did not finish, after the message entered.
-	failure       error
+	// begun is set once the daemon may have the work.
+	begun         bool
 	first, latest contract.Conversation
 }
 
-func (a *app) newFollower(c contract.Conversation, clientID string, asJSON bool) *follower {
+func (a *app) newFollower(c contract.Conversation, asJSON bool) *follower {
 	return &follower{
-		app: a, path: route("conversations", c.ID), clientID: clientID, asJSON: asJSON, first: c,
-		view: newView(a, !asJSON), asker: asker{app: a, console: a.openConsole()},
+		app: a, path: route("conversations", c.ID), asJSON: asJSON, first: c,
+		view: newView(a, !asJSON), asker: asker{app: a, console: a.openConsole(), followed: c.ID},
 	}
 }
 
-func (f *follower) sendAndFollow(ctx context.Context, message contract.NewMessage) error {
+func (f *follower) follow(ctx context.Context, w work) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	defer f.out.endLine()
@@ -46,17 +59,17 @@ func (f *follower) sendAndFollow(ctx context.Context, message contract.NewMessag
 	defer f.asker.dismiss()
 	f.asker.fail = fail
 
-	// With the snapshot in hand first, nothing of the turn can be missed.
+	// With the snapshot in hand first, nothing of the work can be missed.
 	event, err := f.next(ctx)
 	if err == nil {
-		err = f.send(ctx, message)
+		err = f.begin(ctx, w)
 	}
-	for ; err == nil; event, err = f.next(ctx) {
-		if rests, err := f.handle(ctx, event); err != nil {
-			return err
-		} else if rests {
+	for over := false; err == nil; {
+		if over, err = f.handle(ctx, w, event); over {
 			f.view.summary(f.first, f.latest)
-			return f.failure
+			return w.outcome()
+		} else if err == nil {
+			event, err = f.next(ctx)
 		}
 	}
 	if ctx.Err() != nil {
@@ -65,13 +78,29 @@ func (f *follower) sendAndFollow(ctx context.Context, message contract.NewMessag
 	return err
 }
 
-func (f *follower) send(ctx context.Context, message contract.NewMessage) error {
+func (f *follower) begin(ctx context.Context, w work) error {
 	return f.persist(ctx, func() error {
-		err := f.call(ctx, http.MethodPost, f.path+"/messages", message, nil)
+		err := w.begin(ctx)
 		refusal, ok := errors.AsType[*contract.Problem](err)
-		f.sent = f.sent || !ok || refusal.Status >= http.StatusInternalServerError
+		f.begun = f.begun || !ok || refusal.Status >= http.StatusInternalServerError
 		return err
 	})
+}
+
+// tidy removes a new conversation that got no work, and stops interrupted work.
+func (f *follower) tidy(ctx context.Context, w work, created bool, failure error) {
+	interrupted := failure != nil && ctx.Err() != nil
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTimeout)
+	defer cancel()
+	switch {
+	case created && !f.begun:
+		_ = f.call(ctx, http.MethodDelete, f.path, nil, nil) // it is empty, and the failure says more
+	case interrupted && f.begun:
+		path, command := w.stopCommand()
+		if err := f.call(ctx, http.MethodPost, path, nil, nil); err != nil && !hasCode(err, "workflow_not_running") {
+			f.notef(red, "The work was not stopped: %v\nStop it with `elowen %s`.", err, command)
+		}
+	}
 }
 
 // next returns the next event, from a new stream if the last has ended.
@@ -104,14 +133,10 @@ func (f *follower) closeStream() {
 	}
 }
 
-// handle shows an event, and reports whether the run is over.
-func (f *follower) handle(ctx context.Context, event client.Event) (rests bool, err error) {
-	if f.asJSON {
-		line, err := eventLine(event)
-		if err != nil {
-			return false, err
-		}
-		f.out.write(line)
+// handle shows an event, and reports whether the work is over.
+func (f *follower) handle(ctx context.Context, w work, event client.Event) (over bool, err error) {
+	if err := f.printJSON(event); err != nil {
+		return false, err
 	}
 	switch event.Name {
 	case contract.EventSnapshot:
@@ -120,34 +145,28 @@ func (f *follower) handle(ctx context.Context, event client.Event) (rests bool, 
 		}
 		fallthrough
 	case contract.EventState:
-		err = on(event, func(s contract.State) { rests = f.onState(ctx, s) })
-	case contract.EventMessage:
-		err = on(event, f.onMessage)
-	case contract.EventTurn:
-		err = on(event, f.onTurnEnd)
+		var state contract.State
+		if err := on(event, func(s contract.State) { state, f.latest = s, s.Conversation }); err != nil {
+			return false, err
+		}
+		return w.onState(ctx, state)
 	case contract.EventNotice:
-		err = on(event, f.view.notice)
+		return false, on(event, f.view.notice)
 	case contract.EventRetry:
-		err = on(event, f.view.retry)
+		return false, on(event, f.view.retry)
 	case contract.EventDeleted:
-		err = errors.New("the conversation was deleted")
-	default:
-		err = f.onProgress(event)
+		return false, errors.New("the conversation was deleted")
 	}
-	return rests, err
+	return false, w.onEvent(event)
 }
 
-func (f *follower) onProgress(event client.Event) error {
-	switch {
-	case !f.entered:
-	case event.Name == contract.EventDraft:
-		return on(event, f.view.draft)
-	case event.Name == contract.EventDelta:
-		return on(event, f.view.delta)
-	case event.Name == contract.EventToolOutput:
-		return on(event, f.view.toolOutput)
+func (f *follower) printJSON(event client.Event) error {
+	if !f.asJSON {
+		return nil
 	}
-	return nil
+	line, err := eventLine(event)
+	f.out.write(line)
+	return err
 }
 
 func on[T any](event client.Event, handle func(T)) error {
@@ -157,40 +176,6 @@ func on[T any](event client.Event, handle func(T)) error {
 	}
 	handle(data)
 	return nil
-}
-
-func (f *follower) onMessage(m contract.Message) {
-	if m.ClientID == f.clientID {
-		f.entered = true
-	} else if f.entered {
-		f.view.message(m)
-	}
-}
-
-func (f *follower) onTurnEnd(end contract.TurnEnd) {
-	switch {
-	case !f.entered || f.failure != nil:
-	case end.Outcome == "stopped":
-		f.failure = errors.New("the turn was stopped")
-	case end.Outcome == "failed":
-		f.failure = fmt.Errorf("the turn failed: %s", end.Reason)
-	}
-}
-
-// onState relies on a state being read after the messages before it: one that
-// rests after the input has entered is past the end of its turn.
-func (f *follower) onState(ctx context.Context, state contract.State) (rests bool) {
-	f.latest = state.Conversation
-	f.asker.attend(ctx, state.Waits)
-	// A conversation that cannot be read or written fails with its input still queued.
-	queued := slices.ContainsFunc(state.Queued, func(q contract.Queued) bool { return q.ClientID == f.clientID })
-	if f.latest.Status == "failed" && (f.entered || queued) {
-		if f.failure == nil {
-			f.failure = fmt.Errorf("the turn failed: %s", f.latest.Failure)
-		}
-		return true
-	}
-	return f.entered && f.latest.Status == "idle"
 }
 
 // eventLine is an event's members with its type and id, as one line of JSON. A

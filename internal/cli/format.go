@@ -62,7 +62,7 @@ func describeUsage(u contract.Usage) string {
 // describeCall names a call by the argument that says most about it.
 func describeCall(call contract.ToolCall) string {
 	subject := call.RawArguments
-	for _, name := range []string{"command", "pattern", "file_path", "path", "id"} {
+	for _, name := range []string{"command", "pattern", "file_path", "path", "id", "task", "nodesFile", "workflowId"} {
 		if subject == "" {
 			_ = json.Unmarshal(call.Arguments[name], &subject) // absent, or not text
 		}

@@ -19,16 +19,13 @@ import (
 	"github.com/elowend/elowen/internal/turn"
 )
 
-const (
-	byteOrderMark = "\uFEFF"
-	// tidyTimeout bounds what is done after an interruption or a refusal.
-	tidyTimeout = 10 * time.Second
-)
+const byteOrderMark = "\uFEFF"
 
-// runFlags is what `run` was told.
+// runFlags is what `run` or `workflow run` was told.
 type runFlags struct {
 	continueLatest    bool
 	conversation      string
+	title             string
 	model, reasoning  string
 	yolo, acceptEdits bool
 	asJSON            bool
@@ -49,11 +46,17 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&f.conversation, "conversation", "", "continue the conversation with this `ID`")
 	flags.StringVar(&f.model, "model", "", "the model, as `PROVIDER/MODEL`")
 	flags.StringVar(&f.reasoning, "reasoning", "", "the model's reasoning `LEVEL`")
+	flags.StringArrayVar(&f.attachments, "attach", nil, "send a `FILE` along; repeat for more")
+	f.addSwitches(command)
+	return command
+}
+
+// addSwitches adds the flags of every command that follows work.
+func (f *runFlags) addSwitches(command *cobra.Command) {
+	flags := command.Flags()
 	flags.BoolVar(&f.yolo, "yolo", false, "allow whatever would ask")
 	flags.BoolVar(&f.acceptEdits, "accept-edits", false, "allow edits inside the project")
-	flags.StringArrayVar(&f.attachments, "attach", nil, "send a `FILE` along; repeat for more")
 	flags.BoolVar(&f.asJSON, "json", false, "print each event as a line of JSON")
-	return command
 }
 
 func (a *app) run(ctx context.Context, f runFlags, prompt string) (err error) {
@@ -77,20 +80,11 @@ func (a *app) run(ctx context.Context, f runFlags, prompt string) (err error) {
 	if err != nil {
 		return err
 	}
-	follower := a.newFollower(conversation, message.ClientID, f.asJSON)
-	if message.Attachments, err = a.upload(ctx, follower.path, f.attachments); err == nil {
-		err = follower.sendAndFollow(ctx, message)
+	t := &turnWork{follower: a.newFollower(conversation, f.asJSON), message: message}
+	if t.message.Attachments, err = a.upload(ctx, t.path, f.attachments); err == nil {
+		err = t.follow(ctx, t)
 	}
-	tidy, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTimeout)
-	defer cancel()
-	switch {
-	case created && !follower.sent:
-		_ = a.call(tidy, http.MethodDelete, follower.path, nil, nil) // it is empty, and err says more
-	case err != nil && ctx.Err() != nil && follower.sent:
-		if err := a.call(tidy, http.MethodPost, follower.path+"/stop", nil, nil); err != nil {
-			a.notef(red, "The turn was not stopped: %v\nStop it with `elowen conversation stop %s`.", err, conversation.ID)
-		}
-	}
+	t.tidy(ctx, t, created, err)
 	return err
 }
 
@@ -126,7 +120,8 @@ func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conv
 		}
 		if !f.continueLatest {
 			err = a.call(ctx, http.MethodPost, "/conversations", contract.NewConversation{
-				WorkDir: dir, SearchPath: searchPath, Model: f.model, ReasoningLevel: f.reasoning, Yolo: f.yolo, AcceptEdits: f.acceptEdits,
+				WorkDir: dir, SearchPath: searchPath, Title: f.title,
+				Model: f.model, ReasoningLevel: f.reasoning, Yolo: f.yolo, AcceptEdits: f.acceptEdits,
 			}, &c)
 			return c, true, err
 		}

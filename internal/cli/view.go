@@ -79,6 +79,11 @@ func (v *view) message(m contract.Message) {
 	case "tool":
 		v.result(m)
 	default:
+		if m.About != "" {
+			v.notef(bold, "< %s", shorten(oneLine(m.About)))
+			v.result(m)
+			return
+		}
 		first, _, _ := strings.Cut(m.Text, "\n")
 		v.notef(faint, "%s: %s", m.Role, shorten(first))
 	}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+)
+
+// turnWork is one message, with every turn and sub-agent that follows from it.
+type turnWork struct {
+	*follower
+	message contract.NewMessage
+	// entered is set once the journal has the message. What comes before that is
+	// another turn's.
+	entered bool
+	// failure is why the latest turn since then did not finish.
+	failure error
+}
+
+func (t *turnWork) begin(ctx context.Context) error {
+	return t.call(ctx, http.MethodPost, t.path+"/messages", t.message, nil)
+}
+
+func (t *turnWork) outcome() error { return t.failure }
+
+func (t *turnWork) stopCommand() (path, command string) {
+	return t.path + "/stop", "conversation stop " + t.first.ID
+}
+
+func (t *turnWork) onEvent(event client.Event) error {
+	switch {
+	case event.Name == contract.EventMessage:
+		return on(event, t.onMessage)
+	case !t.entered:
+	case event.Name == contract.EventTurn:
+		return on(event, t.onTurnEnd)
+	case event.Name == contract.EventDraft:
+		return on(event, t.view.draft)
+	case event.Name == contract.EventDelta:
+		return on(event, t.view.delta)
+	case event.Name == contract.EventToolOutput:
+		return on(event, t.view.toolOutput)
+	}
+	return nil
+}
+
+func (t *turnWork) onMessage(m contract.Message) {
+	if m.ClientID == t.message.ClientID {
+		t.entered = true
+	} else if t.entered {
+		t.view.message(m)
+	}
+}
+
+func (t *turnWork) onTurnEnd(end contract.TurnEnd) {
+	if t.failure != nil { // it will not be the exit's reason, so it is told here
+		t.notef(yellow, "Earlier, %v", t.failure)
+	}
+	switch t.failure = nil; end.Outcome {
+	case "stopped":
+		t.failure = errors.New("the turn was stopped")
+	case "failed":
+		t.failure = fmt.Errorf("the turn failed: %s", end.Reason)
+	}
+}
+
+// onState relies on a state being read after the messages before it: one that
+// rests after the input has entered is past the end of its turn.
+func (t *turnWork) onState(ctx context.Context, state contract.State) (over bool, err error) {
+	t.asker.attend(ctx, state.Waits)
+	c := state.Conversation
+	// A conversation that cannot be read or written fails with its input still queued.
+	stuck := slices.ContainsFunc(state.Queued, func(q contract.Queued) bool { return q.ClientID == t.message.ClientID })
+	owedNothing := t.entered && c.PendingResults == 0
+	if c.Status == "failed" && (owedNothing || stuck) {
+		t.failure = fmt.Errorf("the turn failed: %s", c.Failure)
+		return true, nil
+	}
+	return owedNothing && c.Status == "idle", nil
+}
