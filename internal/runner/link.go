@@ -45,6 +45,10 @@ type link struct {
 	idleSince time.Time
 }
 
+func (p *Pool) newLink() *link {
+	return &link{pool: p, ready: make(chan struct{}), gone: make(chan struct{}), runs: map[string]turn.Assignment{}, recent: map[string]bool{}}
+}
+
 // live starts the runner, and ends it when it is lost, silent or idle.
 func (l *link) live() {
 	defer close(l.gone)

@@ -113,7 +113,7 @@ func (p *Pool) choose(id string) *link {
 		return p.links[i]
 	}
 	if canGrow {
-		l := &link{pool: p, ready: make(chan struct{}), gone: make(chan struct{}), runs: map[string]turn.Assignment{}, recent: map[string]bool{}}
+		l := p.newLink()
 		p.links = append(p.links, l)
 		p.lives.Go(l.live)
 		return l
