@@ -3,6 +3,7 @@ package door
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -46,6 +47,9 @@ func (c *Config) complete(ctx context.Context) error {
 		return invalid("%v", err)
 	}
 	c.BaseURL = cmp.Or(strings.TrimSpace(c.BaseURL), known.BaseURL, catalog.DefaultURL(c.API))
+	if holdsSecret(c.BaseURL) {
+		return invalid("the base URL is stored and shown as it is, so it cannot hold a login, a key or a #: give a secret as the key or in a header")
+	}
 	if c.Key, err = cleanKey(c.Key); err != nil {
 		return err
 	}
@@ -95,6 +99,24 @@ func (c *Config) completeModels(ctx context.Context, client *provider.Client) er
 		}
 	}
 	return nil
+}
+
+// holdsSecret knows a secret in a query by its name. A URL that does not parse is
+// refused later.
+func holdsSecret(baseURL string) bool {
+	parsed, err := url.Parse(baseURL)
+	if err != nil {
+		return false
+	}
+	for pair := range strings.FieldsFuncSeq(strings.ToLower(parsed.RawQuery), func(r rune) bool { return r == '&' || r == ';' }) {
+		name, _, _ := strings.Cut(pair, "=")
+		for word := range strings.FieldsSeq("key token secret pass auth sig code credential") {
+			if strings.Contains(name, word) {
+				return true
+			}
+		}
+	}
+	return parsed.User != nil || parsed.Fragment != ""
 }
 
 // cleanKey drops what a paste or a file adds around a key.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -200,4 +201,23 @@ func TestAStoredKeyNeverMovesToAnotherURL(t *testing.T) {
 	_, err := f.ask(t.Context(), "renamed")
 	require.NoError(t, err)
 	assert.Equal(t, "first-key", first.Requests()[0].Key)
+}
+
+func TestABaseURLCannotHoldASecret(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	plain := scripted.Start(t, nil).URL(provider.OpenAIChat)
+	add := func(baseURL string) error {
+		known := []provider.Model{{ID: "m", ContextWindow: 1000}}
+		return f.Add(t.Context(), door.Config{Name: "p", API: provider.OpenAIChat, BaseURL: baseURL, Models: known}, true)
+	}
+	for _, baseURL := range []string{
+		strings.Replace(plain, "://", "://me:hunter2@", 1), strings.Replace(plain, "://", "://hunter2@", 1), plain + "#hunter2",
+		plain + "?key=hunter2", plain + "?api-version=1&Subscription-Key=hunter2", plain + "?a=1;access_token=hunter2", plain + "?sig=hunter2",
+	} {
+		if err := add(baseURL); assert.ErrorContains(t, err, "header", baseURL) {
+			assert.NotContains(t, err.Error(), "hunter2")
+		}
+	}
+	assert.NoError(t, add(plain+"?api-version=2025-04-01-preview"))
 }
