@@ -95,6 +95,7 @@ func (s *Server) changeUser(ctx context.Context, in *byIDWith[contract.UserChang
 	if b.MonthlyCap.Set {
 		change.MonthlyCap = &b.MonthlyCap.MicroDollars
 	}
+	ctx = context.WithoutCancel(ctx) // a caller who leaves must not part a disabling from its stop
 	account, err := s.People.Change(ctx, accountID(in.ID), change)
 	if err == nil && account.Disabled {
 		var stopped []conversations.Conversation
@@ -110,6 +111,7 @@ func (s *Server) changeUser(ctx context.Context, in *byIDWith[contract.UserChang
 }
 
 func (s *Server) deleteUser(ctx context.Context, in *byID) (*none, error) {
+	ctx = context.WithoutCancel(ctx) // or a commit could go unseen, and leave commands and files
 	deleted, err := s.People.Delete(ctx, accountID(in.ID))
 	if err != nil {
 		return nil, err

@@ -2,6 +2,8 @@ package people
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/accounts"
@@ -95,6 +97,9 @@ func (s *Service) Delete(ctx context.Context, id int64) (deleted []conversations
 		if deleted, err = s.store.Conversations.OfAccount(ctx, id); err != nil {
 			return err
 		}
+		if err := s.lockParentsFirst(ctx, deleted); err != nil {
+			return err
+		}
 		personal, err := s.personalProjects(ctx, id)
 		if err != nil {
 			return err
@@ -112,6 +117,19 @@ func (s *Service) Delete(ctx context.Context, id int64) (deleted []conversations
 		return s.store.Audit.Record(ctx, "account.delete", account.Username, nil)
 	})
 	return deleted, err
+}
+
+// lockParentsFirst takes conversations in the order that their own work does.
+// Left to the cascade, they would be taken after the account, for which a turn
+// that holds one may be waiting.
+func (s *Service) lockParentsFirst(ctx context.Context, all []conversations.Conversation) error {
+	slices.SortStableFunc(all, func(a, b conversations.Conversation) int { return len(a.Ancestors) - len(b.Ancestors) })
+	for _, c := range all {
+		if _, err := s.store.Conversations.Lock(ctx, c.ID); err != nil && !errors.Is(err, conversations.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Service) personalProjects(ctx context.Context, accountID int64) (ids []string, err error) {
