@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/chaos"
 	"github.com/elowend/elowen/internal/cluster"
 )
@@ -29,9 +29,9 @@ func (t *trial) allFaults() []fault {
 		{"daemon killed, with a runner paused", 3, t.orphanRunner},
 		{"daemon and PostgreSQL killed", 3, t.killEverything},
 		{"daemon paused", 6, func(ctx context.Context) error { return t.freeze(ctx, t.daemon.Pid) }},
-		{"runner killed", 14, func(context.Context) error { return t.withRunner(kill) }},
+		{"runner killed", 14, func(ctx context.Context) error { return t.withRunner(ctx, kill) }},
 		{"runner paused", 6, func(ctx context.Context) error {
-			return t.withRunner(func(pid int) error { return t.freeze(ctx, pid) })
+			return t.withRunner(ctx, func(pid int) error { return t.freeze(ctx, pid) })
 		}},
 		{"runner paused until replaced", 1, t.silenceRunner},
 		{"PostgreSQL killed", 6, t.killPostgres},
@@ -147,27 +147,30 @@ func (t *trial) killEverything(ctx context.Context) error {
 	return errors.Join(t.crashPostgres(ctx), t.killDaemon(ctx))
 }
 
-func (t *trial) withRunner(hit func(pid int) error) error {
-	members, err := family(t.daemon.Pid)
-	if err != nil {
-		return err
+func (t *trial) withRunner(ctx context.Context, hit func(pid int) error) error {
+	var health contract.Health
+	started := func() bool {
+		return t.api.Call(ctx, http.MethodGet, "/health", nil, &health) == nil && len(health.Runners) > 0
 	}
-	runners := slices.DeleteFunc(members, func(p process) bool { return !strings.HasSuffix(p.command(), " runner") })
-	if pick := t.dice.Int(); len(runners) > 0 {
-		return hit(runners[pick%len(runners)].pid)
+	if !await(ctx, recoveryLimit, started) {
+		return errors.New("the daemon starts no runner")
 	}
-	return errMissed
+	runner, err := readProcess(health.Runners[t.dice.Int()%len(health.Runners)].PID)
+	if err != nil || runner.parent != t.daemon.Pid {
+		return errMissed
+	}
+	return hit(runner.pid)
 }
 
 // orphanRunner lets a runner wake when another daemon has taken its work.
 func (t *trial) orphanRunner(ctx context.Context) error {
-	return t.withRunner(func(pid int) error {
+	return t.withRunner(ctx, func(pid int) error {
 		return whilePaused([]int{pid}, func() error { return errors.Join(t.killDaemon(ctx), t.linger(ctx)) })
 	})
 }
 
 func (t *trial) silenceRunner(ctx context.Context) error {
-	return t.withRunner(func(pid int) error {
+	return t.withRunner(ctx, func(pid int) error {
 		return whilePaused([]int{pid}, func() error {
 			if !await(ctx, recoveryLimit, func() bool { return !exists(pid) }) {
 				return errors.New("the daemon kept a runner that does not answer")
