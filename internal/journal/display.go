@@ -35,6 +35,9 @@ func display(payload Payload) (Role, string) {
 	case *Result:
 		return RoleTool, p.Text
 	case *Compaction:
+		if p.ImagesRefused != "" {
+			return RoleEvent, "The images so far are left out from here on, because of this error: " + p.ImagesRefused
+		}
 		if p.Summary == "" {
 			return RoleEvent, "Old tool results were moved to files to make room."
 		}

@@ -139,6 +139,9 @@ type Result struct {
 type Compaction struct {
 	// References replaces the text of old results, by the result's Seq.
 	References map[int64]string `json:"references,omitempty"`
+	// ImagesRefused, when set, is the provider's error for which every image so
+	// far is left out.
+	ImagesRefused string `json:"imagesRefused,omitempty"`
 	// Summary, when set, replaces every message before the entry KeepFrom.
 	Summary  string `json:"summary,omitempty"`
 	KeepFrom int64  `json:"keepFrom,omitempty"`

@@ -36,7 +36,7 @@ func (r *run) replyWithinWindow(ctx context.Context) (*journal.Reply, error) {
 		over := overflow != nil || (window > 0 && size > window)
 		near := window > 0 && size*100 >= window*compactAtPercent
 		if !over && (!near || stuck || attempt >= maxCompactionAttempts) {
-			reply, err := r.reply(ctx)
+			reply, err := r.replyWithoutRefusedImages(ctx)
 			if failure, ok := errors.AsType[*door.Error](err); !ok || failure.Cause.Kind != provider.KindOverflow {
 				return reply, err
 			}
@@ -81,9 +81,13 @@ func (r *run) doesNotFit(window, fixed, size int, overflow error) error {
 	if overflow != nil {
 		room = fmt.Sprintf("its window (%v)", overflow)
 	}
+	tried := "even after compaction"
+	if r.summaryError != nil {
+		tried = fmt.Sprintf("and its summary failed (%v)", r.summaryError)
+	}
 	return fault.New(fault.TooLarge, "context_overflow",
-		"the request to %s does not fit %s, even after compaction: it has about %d tokens, %d of them in the system prompt and tools and %d in the newest message",
-		r.state.Setup.Model, room, size, fixed, r.items[len(r.items)-1].tokens)
+		"the request to %s does not fit %s, %s: it has about %d tokens, %d of them in the system prompt and tools and %d in the newest message",
+		r.state.Setup.Model, room, tried, size, fixed, r.items[len(r.items)-1].tokens)
 }
 
 // compactOnce shrinks the request, keeping about tailTokens of recent messages

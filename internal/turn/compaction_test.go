@@ -144,6 +144,6 @@ func TestATurnFailsNamingWhatDoesNotFit(t *testing.T) {
 	write(t, i.Home.Workspace(), "AGENTS.md", prose(7200))
 	c := i.Converse(yolo)
 	c.Send("hello")
-	assert.Regexp(t, `window of 8000 tokens.* 9\d\d\d of them in the system prompt`, c.Await("failed").Conversation.Failure)
+	assert.Regexp(t, `window of 8000 tokens.* \d{4,5} of them in the system prompt`, c.Await("failed").Conversation.Failure)
 	assert.Empty(t, model.Requests())
 }

@@ -101,6 +101,9 @@ func (h *history) compact(c *journal.Compaction) {
 			shrunk.Text, shrunk.Images = c.References[it.seq], nil
 			it = newItem(it.seq, &shrunk)
 		}
+		if c.ImagesRefused != "" {
+			it = newItem(it.seq, withoutImages(it.payload))
+		}
 		h.add(it)
 	}
 }

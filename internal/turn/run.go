@@ -38,6 +38,7 @@ type run struct {
 	partial *journal.Reply
 	// summaryFailed puts off the next summary until the request no longer fits.
 	summaryFailed bool
+	summaryError  error
 
 	setupChecked bool
 	released     bool

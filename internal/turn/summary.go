@@ -24,6 +24,7 @@ var summaryPrompt string
 func (r *run) summarise(ctx context.Context, head []item, keepFrom int64, window int) (shrank bool, err error) {
 	// The rest of the window is for the summary, and for what the estimate misses.
 	reply, err := r.askForSummary(ctx, head, window*bytesPerToken*6/10)
+	r.summaryError = err
 	if failure, ok := errors.AsType[*door.Error](err); ok {
 		r.Logger.Warn("a summary failed", "conversation", r.ID, "kind", failure.Cause.Kind)
 		return false, nil
