@@ -64,7 +64,8 @@ func ParseDefinition(file []byte) (Definition, error) {
 		Tools                    toolList
 		ReadOnly                 bool `yaml:"read_only"`
 	}
-	if err := yaml.Unmarshal([]byte(strings.Join(lines[:end], "")), &front); err != nil {
+	matter := strings.ReplaceAll(strings.Join(lines[:end], ""), "\u00a0", " ") // as pasted from a web page
+	if err := yaml.Unmarshal([]byte(matter), &front); err != nil {
 		return Definition{}, badDefinition("its front matter cannot be read: %v", err)
 	}
 	d := Definition{

@@ -19,18 +19,6 @@ import (
 	"github.com/elowend/elowen/plugins/sdk/textfile"
 )
 
-// cliCast gives each conversation the script whose name is in its first message.
-func cliCast(parts map[string][]scripted.Response) scripted.Script {
-	return func(r scripted.Request) scripted.Response {
-		for name, responses := range parts {
-			if strings.Contains(r.Messages[0].Text, name) {
-				return scripted.Sequence(responses...)(r)
-			}
-		}
-		return scripted.Text("Played.")
-	}
-}
-
 func cliDelegate(name, task string, background bool) scripted.Response {
 	return scripted.Call("Delegate", map[string]any{"name": name, "task": task, "background": background})
 }
@@ -51,12 +39,12 @@ func (sh cliShell) utf16(text string) string {
 
 func TestCLIRunWaitsForSubAgentsAndAsksForThem(t *testing.T) {
 	sh := startCLIShell(t)
-	sh.UseModel(provider.Anthropic, cliCast(map[string][]scripted.Response{
-		"ROOT":   {cliDelegate("middle", "MIDDLE", true), scripted.Text("Started."), scripted.Text("All in.")},
-		"MIDDLE": {cliDelegate("leaf", "LEAF", false), scripted.Text("Middle done.")},
-		"LEAF":   {cliBash("touch made"), scripted.Text("Leaf done.")},
+	sh.UseModel(provider.Anthropic, scripted.Cast(map[string]scripted.Script{
+		"root":   scripted.Sequence(cliDelegate("middle", "@middle", true), scripted.Text("Started."), scripted.Text("All in.")),
+		"middle": scripted.Sequence(cliDelegate("leaf", "@leaf", false), scripted.Text("Middle done.")),
+		"leaf":   scripted.Sequence(cliBash("touch made"), scripted.Text("Leaf done.")),
 	}))
-	job := sh.with("NO_COLOR=1").onTerminal("run", "ROOT")
+	job := sh.with("NO_COLOR=1").onTerminal("run", "@root")
 	job.await(&job.out, "Started.")
 	job.answer("[d]eny: ", "o\n")
 	assert.Regexp(t, `(?s)The sub-agent "leaf" \(\w+\) asks:.*touch made.*< sub-agent \w+ \(middle\): done\s+Middle done.\s+All in\.`, job.exits(0))
@@ -65,7 +53,7 @@ func TestCLIRunWaitsForSubAgentsAndAsksForThem(t *testing.T) {
 	id := cliItems[contract.Conversation](sh, "conversation", "list")[0].ID
 	assert.Regexp(t, `done .* middle\n.*done .* └── leaf\n$`, sh.ok("conversation", "children", id))
 
-	job = sh.onTerminal("run", "ROOT")
+	job = sh.onTerminal("run", "@root")
 	job.answer("[d]eny: ", "\x03")
 	job.exits(130)
 	id = cliItems[contract.Conversation](sh, "conversation", "list")[0].ID
@@ -97,16 +85,16 @@ func TestCLIRunExitsAsItsLastTurnDid(t *testing.T) {
 
 func TestCLIWorkflowFailsAndResumes(t *testing.T) {
 	sh := startCLIShell(t)
-	model := sh.UseModel(provider.Anthropic, cliCast(map[string][]scripted.Response{
-		"FIRST":  {scripted.Text("Café found.")},
-		"SECOND": {cliBash("touch made"), scripted.Text("Made.")},
+	model := sh.UseModel(provider.Anthropic, scripted.Cast(map[string]scripted.Script{
+		"first":  scripted.Sequence(scripted.Text("Café found.")),
+		"second": scripted.Sequence(cliBash("touch made"), scripted.Text("Made.")),
 	}))
 	for content, reason := range map[string]string{"": "empty", "- {id: a, task: A, deps: [a]}": "cycle", strings.Repeat(" ", 3<<20+1): "limit"} {
 		assert.Contains(t, sh.fails("workflow", "run", sh.write("bad.yaml", content)), reason)
 	}
 	assert.Empty(t, cliItems[contract.Conversation](sh, "conversation", "list"))
 
-	file := sh.write("flow.yaml", sh.utf16("title: Café\nnodes:\n- {id: a/1, task: FIRST}\n- {id: b, task: SECOND, deps: [a/1], approval: true}\n"))
+	file := sh.write("flow.yaml", sh.utf16("title: Café\nnodes:\n- {id: a/1, task: Be @first}\n- {id: b, task: Be @second, deps: [a/1], approval: true}\n"))
 	outcome := sh.exits(1, "workflow", "run", "--yolo", file)
 	assert.Contains(t, outcome.Stdout, `Workflow "Café" is error, with 1 of 2 nodes done.`)
 	assert.Regexp(t, `(?s)a/1: done.*b: error.*no switch or rule.*workflow resume`, outcome.Stderr)
@@ -168,6 +156,7 @@ func TestCLIDefinesSubAgents(t *testing.T) {
 	const markdown = "---\nname: critic\ndescription: Reads a café's menu.\ntools: Read, Grep\n---\nBe strict.\n"
 	sh.ok("agent", "save", sh.write("critic.md", sh.utf16(markdown)))
 	assert.Equal(t, markdown, sh.ok("agent", "show", "Critic"))
+	assert.Equal(t, "Saved the definition critic\n", sh.ok("agent", "save", sh.write("pasted.md", strings.ReplaceAll(markdown, " ", "\u00a0"))))
 	assert.Regexp(t, `(?s)explore +built-in.*critic +custom +inherited +Read, Grep`, sh.ok("agent", "list"))
 	assert.Contains(t, sh.fails("agent", "save", sh.write("bad.md", strings.Replace(markdown, "Grep", "Grope", 1))), `no tool "Grope"`)
 	assert.Contains(t, sh.fails("agent", "delete", "explore"), "built-in")

@@ -25,9 +25,10 @@ func Parse(file []byte) (graph sdk.Graph, err error) {
 	if len(file) > MaxFileBytes {
 		return graph, refuse("the workflow file has %d bytes, and the limit is 3 MiB", len(file))
 	}
-	root, err := document(textfile.Text(file))
+	text := textfile.Text(file)
+	root, err := document(text)
 	if err != nil {
-		return graph, refuse("the workflow file is neither JSON nor YAML: %v", err)
+		return graph, refuse("the workflow file is neither JSON nor YAML: %v%s", err, likelyCause(text))
 	}
 	list := root
 	if root.Kind == yaml.MappingNode {
@@ -50,6 +51,28 @@ func Parse(file []byte) (graph sdk.Graph, err error) {
 		}
 	}
 	return graph, nil
+}
+
+// likelyCause names what a paste or an editor leaves behind, which the parser's
+// own message does not.
+func likelyCause(text string) string {
+	for i, line := range strings.Split(text, "\n") {
+		var found string
+		switch words := strings.TrimLeft(line, " \t"); {
+		case strings.HasPrefix(line, "```"):
+			found = "a Markdown fence"
+		case strings.HasPrefix(words, "//"), strings.HasPrefix(words, "/*"):
+			found = "a comment, which JSON does not allow"
+		case strings.HasPrefix(words, "\u00a0"), strings.Contains(words, ":\u00a0"):
+			found = "a no-break space in place of a space"
+		case strings.HasPrefix(line, "\t") && strings.IndexAny(strings.TrimSpace(text), "{[") != 0:
+			found = "a tab, and YAML is indented with spaces"
+		default:
+			continue
+		}
+		return fmt.Sprintf(" (line %d has %s)", i+1, found)
+	}
+	return ""
 }
 
 func nameOf(index int, node sdk.Node) string {
