@@ -110,7 +110,7 @@ func (s Settings) save(ctx context.Context, d document, change Values) error {
 		}
 	}
 	return s.Store.Audit.Record(ctx, "plugin.settings", d.key.Plugin, audit.Detail{
-		"layer": d.key.Layer, "revision": d.revision + 1, "secrets": slices.Sorted(maps.Keys(toVault)),
+		"layer": d.key.Layer, "accountId": d.key.AccountID, "revision": d.revision + 1, "secrets": slices.Sorted(maps.Keys(toVault)),
 	})
 }
 

@@ -124,6 +124,7 @@ func TestAccountDefaultsHoldNoSecretAndReachNoChatbot(t *testing.T) {
 	m.write(http.MethodPut, defaultsPath, object{"server": "shared", "port": 587})
 	m.write(http.MethodPut, ownPath, object{"port": 465, "token": "mine"})
 	m.write(http.MethodPut, "/users/"+bot.ID+"/settings/plugins/mail", object{"token": "the bot's"})
+	assert.Contains(t, m.sql("SELECT detail::text FROM audit_log ORDER BY id DESC LIMIT 1"), `"accountId":`+bot.ID, "the log says whose they are")
 	assert.Equal(t, "invalid_setting", m.Refused(http.MethodPatch, defaultsPath, m.change(defaultsPath, object{"token": "for all"})).Code)
 	assert.Equal(t, http.StatusNotFound, m.Refused(http.MethodGet, "/users/"+person.ID+"/settings/plugins/mail", nil).Status)
 	m.sql(`UPDATE plugin_settings SET document = '{"server":"shared","port":587,"token":"planted"}' WHERE layer = 'defaults' RETURNING ''`)
