@@ -42,6 +42,8 @@ CREATE TABLE workflows (
     status          text NOT NULL DEFAULT 'running' CHECK (status IN ('running', 'done', 'error', 'stopped')),
     -- Raised by a resume alone. Every write names it.
     generation      integer NOT NULL DEFAULT 1,
+    -- Counts the steps that have committed, so that two cannot act on one reading.
+    steps           bigint NOT NULL DEFAULT 0,
     -- Nodes that fork inherit the conversation's entries before this one.
     fork_seq        bigint NOT NULL,
     unattended      boolean NOT NULL,

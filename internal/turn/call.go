@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/events"
@@ -67,7 +68,12 @@ func (c *call) finish(o outcome) {
 		return
 	}
 	if errors.Is(o.err, db.ErrUnavailable) && c.tool.Repeatable {
-		return // the turn pauses at its next read, and then runs the call again
+		// The call runs again. A full disk still answers reads, so nothing else would pause.
+		select {
+		case <-r.work.Done():
+		case <-time.After(longestPause):
+		}
+		return
 	}
 	if o.err != nil {
 		result = sdk.Result{Text: o.err.Error(), IsError: true}

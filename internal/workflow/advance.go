@@ -185,6 +185,9 @@ func unfinished(node workflows.Node) bool {
 }
 
 func (s *step) commit(ctx context.Context, owner conversations.Conversation) error {
+	if taken, err := s.Store.Workflows.TakeStep(ctx, s.workflow); !taken {
+		return err
+	}
 	if err := s.launch(ctx, owner); err != nil {
 		return err
 	}

@@ -132,13 +132,21 @@ func (s *Store) Update(ctx context.Context, id string, c Change) (Conversation, 
 	}))
 }
 
-// Delete removes a conversation with its journal, inbox, waits and request log.
+// Delete removes a conversation and its sub-agents, with their journals, inboxes,
+// waits and request logs.
 func (s *Store) Delete(ctx context.Context, id string) error {
-	deleted, err := s.q.Delete(ctx, id)
-	if err == nil && deleted == 0 {
-		return ErrNotFound
-	}
-	return err
+	return s.db.Tx(ctx, func(ctx context.Context) error {
+		c, err := s.Lock(ctx, id)
+		if err != nil {
+			return err
+		}
+		// A descendant's step writes this one's ledger row, which the cascade would
+		// take before it reached that descendant.
+		if err := s.q.LockDescendants(ctx, query.LockDescendantsParams{RootID: c.RootID(), ID: id}); err != nil {
+			return err
+		}
+		return s.q.Delete(ctx, id)
+	})
 }
 
 // Working returns the ids of the conversations that have something to do.

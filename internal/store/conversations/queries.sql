@@ -25,7 +25,7 @@ SET title = coalesce(sqlc.narg(title), title),
     accept_edits = coalesce(sqlc.narg(accept_edits), accept_edits)
 WHERE id = @id RETURNING *;
 
--- name: Delete :execrows
+-- name: Delete :exec
 DELETE FROM conversations WHERE id = @id;
 
 -- name: Working :many
@@ -84,3 +84,7 @@ UPDATE conversations SET read_only = @read_only, clamped = @clamped WHERE id = @
 
 -- name: SetInheritedLeaf :exec
 UPDATE conversations SET leaf = @leaf, last_seq = @leaf WHERE id = @id;
+
+-- name: LockDescendants :exec
+SELECT FROM conversations WHERE parent_id IS NOT NULL AND root_id = @root_id AND sqlc.arg(id)::text = ANY(ancestors)
+ORDER BY cardinality(ancestors), id FOR UPDATE;

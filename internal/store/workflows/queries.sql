@@ -15,6 +15,9 @@ WHERE c.account_id = @account_id AND (@before::text = '' OR w.id < @before) ORDE
 -- name: Running :many
 SELECT id FROM workflows WHERE status = 'running';
 
+-- name: TakeStep :execrows
+UPDATE workflows SET steps = steps + 1 WHERE id = @id AND steps = @steps;
+
 -- name: End :exec
 UPDATE workflows SET status = @status, ended_at = now() WHERE id = @id AND generation = @generation AND status = 'running';
 

@@ -22,6 +22,8 @@ type Workflow struct {
 	Status         delegations.Status
 	// Generation counts its runs. A write of an earlier one changes nothing.
 	Generation int
+	// Steps counts how often it has advanced.
+	Steps int64
 	// ForkSeq is the entry before which nodes that fork inherit the conversation.
 	ForkSeq    int64
 	Unattended bool
@@ -66,6 +68,13 @@ func (s *Store) OfAccount(ctx context.Context, accountID int64, before string, l
 // Running returns the ids of the workflows that have not ended.
 func (s *Store) Running(ctx context.Context) ([]string, error) { return s.q.Running(ctx) }
 
+// TakeStep reports whether the workflow has not advanced since w was read, and
+// then counts the step. A daemon that was paused and replaced takes none.
+func (s *Store) TakeStep(ctx context.Context, w Workflow) (bool, error) {
+	taken, err := s.q.TakeStep(ctx, query.TakeStepParams{ID: w.ID, Steps: w.Steps})
+	return taken > 0, err
+}
+
 // End closes a workflow's run.
 func (s *Store) End(ctx context.Context, w Workflow, status delegations.Status) error {
 	return s.q.End(ctx, query.EndParams{ID: w.ID, Generation: int32(w.Generation), Status: string(status)})
@@ -92,6 +101,6 @@ func many(rows []query.Workflow, err error) ([]Workflow, error) {
 func fromRow(r query.Workflow) Workflow {
 	return Workflow{
 		ID: r.ID, ConversationID: r.ConversationID, Title: r.Title, Status: delegations.Status(r.Status), Generation: int(r.Generation),
-		ForkSeq: r.ForkSeq, Unattended: r.Unattended, ByPerson: r.ByPerson, CreatedAt: r.CreatedAt, EndedAt: r.EndedAt,
+		Steps: r.Steps, ForkSeq: r.ForkSeq, Unattended: r.Unattended, ByPerson: r.ByPerson, CreatedAt: r.CreatedAt, EndedAt: r.EndedAt,
 	}
 }

@@ -195,16 +195,13 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) (Conversation, e
 	return i, err
 }
 
-const delete = `-- name: Delete :execrows
+const delete = `-- name: Delete :exec
 DELETE FROM conversations WHERE id = $1
 `
 
-func (q *Queries) Delete(ctx context.Context, id string) (int64, error) {
-	result, err := q.db.Exec(ctx, delete, id)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) Delete(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, delete, id)
+	return err
 }
 
 const descendants = `-- name: Descendants :many
@@ -456,6 +453,21 @@ func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
 		&i.ActiveAt,
 	)
 	return i, err
+}
+
+const lockDescendants = `-- name: LockDescendants :exec
+SELECT FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors)
+ORDER BY cardinality(ancestors), id FOR UPDATE
+`
+
+type LockDescendantsParams struct {
+	RootID string
+	ID     string
+}
+
+func (q *Queries) LockDescendants(ctx context.Context, arg LockDescendantsParams) error {
+	_, err := q.db.Exec(ctx, lockDescendants, arg.RootID, arg.ID)
+	return err
 }
 
 const ofAccount = `-- name: OfAccount :many

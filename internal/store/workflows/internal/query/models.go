@@ -12,6 +12,7 @@ type Workflow struct {
 	Title          string
 	Status         string
 	Generation     int32
+	Steps          int64
 	ForkSeq        int64
 	Unattended     bool
 	ByPerson       bool

@@ -119,7 +119,7 @@ func (q *Queries) End(ctx context.Context, arg EndParams) error {
 }
 
 const get = `-- name: Get :one
-SELECT id, conversation_id, title, status, generation, fork_seq, unattended, by_person, created_at, ended_at FROM workflows WHERE id = $1
+SELECT id, conversation_id, title, status, generation, steps, fork_seq, unattended, by_person, created_at, ended_at FROM workflows WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id string) (Workflow, error) {
@@ -131,6 +131,7 @@ func (q *Queries) Get(ctx context.Context, id string) (Workflow, error) {
 		&i.Title,
 		&i.Status,
 		&i.Generation,
+		&i.Steps,
 		&i.ForkSeq,
 		&i.Unattended,
 		&i.ByPerson,
@@ -188,7 +189,7 @@ func (q *Queries) Nodes(ctx context.Context, workflowID string) ([]NodesRow, err
 }
 
 const ofAccount = `-- name: OfAccount :many
-SELECT w.id, w.conversation_id, w.title, w.status, w.generation, w.fork_seq, w.unattended, w.by_person, w.created_at, w.ended_at FROM workflows w JOIN conversations c ON c.id = w.conversation_id
+SELECT w.id, w.conversation_id, w.title, w.status, w.generation, w.steps, w.fork_seq, w.unattended, w.by_person, w.created_at, w.ended_at FROM workflows w JOIN conversations c ON c.id = w.conversation_id
 WHERE c.account_id = $1 AND ($2::text = '' OR w.id < $2) ORDER BY w.id DESC LIMIT $3
 `
 
@@ -213,6 +214,7 @@ func (q *Queries) OfAccount(ctx context.Context, arg OfAccountParams) ([]Workflo
 			&i.Title,
 			&i.Status,
 			&i.Generation,
+			&i.Steps,
 			&i.ForkSeq,
 			&i.Unattended,
 			&i.ByPerson,
@@ -230,7 +232,7 @@ func (q *Queries) OfAccount(ctx context.Context, arg OfAccountParams) ([]Workflo
 }
 
 const ofConversation = `-- name: OfConversation :many
-SELECT id, conversation_id, title, status, generation, fork_seq, unattended, by_person, created_at, ended_at FROM workflows WHERE conversation_id = $1 AND (status = 'running' OR NOT $2::boolean) ORDER BY created_at
+SELECT id, conversation_id, title, status, generation, steps, fork_seq, unattended, by_person, created_at, ended_at FROM workflows WHERE conversation_id = $1 AND (status = 'running' OR NOT $2::boolean) ORDER BY created_at
 `
 
 type OfConversationParams struct {
@@ -253,6 +255,7 @@ func (q *Queries) OfConversation(ctx context.Context, arg OfConversationParams) 
 			&i.Title,
 			&i.Status,
 			&i.Generation,
+			&i.Steps,
 			&i.ForkSeq,
 			&i.Unattended,
 			&i.ByPerson,
@@ -364,4 +367,21 @@ func (q *Queries) SetNode(ctx context.Context, arg SetNodeParams) error {
 		arg.Generation,
 	)
 	return err
+}
+
+const takeStep = `-- name: TakeStep :execrows
+UPDATE workflows SET steps = steps + 1 WHERE id = $1 AND steps = $2
+`
+
+type TakeStepParams struct {
+	ID    string
+	Steps int64
+}
+
+func (q *Queries) TakeStep(ctx context.Context, arg TakeStepParams) (int64, error) {
+	result, err := q.db.Exec(ctx, takeStep, arg.ID, arg.Steps)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
