@@ -24,7 +24,7 @@ type Snapshot struct {
 	Values
 	Revision int64
 	// Problem is set when the stored document cannot be read. Values are then
-	// the defaults, and writes are refused until a reset.
+	// closed defaults, and writes are refused until a reset.
 	Problem error
 
 	// document keeps the keys that this build does not know.
@@ -143,6 +143,7 @@ func (s *Service) publish(text string, revision int64) *Snapshot {
 	}
 	if err != nil {
 		after.Values, after.document = Defaults(), nil
+		after.PersonalProjectLimit = 0 // the operator may have allowed none
 		after.Problem = fault.New(fault.Conflict, "settings_unreadable", "the stored settings cannot be read (%v): reset them to go on", err)
 		s.logger.Error("running on default settings", "error", after.Problem)
 	}

@@ -76,7 +76,9 @@ func TestUnreadableSettingsKeepTheirBytesUntilAReset(t *testing.T) {
 	t.Parallel()
 	service, store, _ := open(t, `{"maxSteps": 9`)
 	require.Error(t, service.Current().Problem)
-	assert.Equal(t, settings.Defaults(), service.Current().Values)
+	closed := settings.Defaults()
+	closed.PersonalProjectLimit = 0
+	assert.Equal(t, closed, service.Current().Values)
 
 	_, err := service.Update(t.Context(), 0, patch(t, `{"maxSteps":5}`))
 	assert.ErrorContains(t, err, "reset")
