@@ -29,7 +29,7 @@ func (r *run) exhausted() bool { return r.owesAttempt && r.attempts >= maxRecove
 
 func (r *run) failExhausted() error {
 	return r.fail("recovery_limit", fmt.Sprintf(
-		"the daemon went down during %d attempts in a row to resume it; send a message to try again", maxRecoveryAttempts))
+		"the daemon or its runner went down during %d attempts in a row to resume it; send a message to try again", maxRecoveryAttempts))
 }
 
 // spendAttempt stages the attempt that a crash has left owing. It comes before
