@@ -44,6 +44,11 @@ func (s *Service) Planner(ctx context.Context, conversationID, tool string) (*Pl
 	if err != nil {
 		return nil, err
 	}
+	return s.PlannerOf(ctx, c, tool)
+}
+
+// PlannerOf is [Service.Planner] for a conversation that has just been read.
+func (s *Service) PlannerOf(ctx context.Context, c conversations.Conversation, tool string) (*Planner, error) {
 	account, err := s.Store.Accounts.Get(ctx, c.AccountID)
 	if err != nil {
 		return nil, err

@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/delegations"
 	"github.com/elowend/elowen/internal/store/workflows"
 )
+
+const parallelResults = 4
 
 // step is one advance of a workflow. It decides outside any transaction, where
 // files are written and access is checked, and then commits in one.
@@ -55,11 +59,10 @@ func (e *Engine) advanceRunning(ctx context.Context, w workflows.Workflow) (err 
 		return err
 	}
 	for i := range s.nodes {
-		if s.index[s.nodes[i].ID] = i; s.nodes[i].CallEnded {
-			if err := s.takeResult(ctx, &s.nodes[i]); err != nil {
-				return err
-			}
-		}
+		s.index[s.nodes[i].ID] = i
+	}
+	if err := s.takeResults(ctx); err != nil {
+		return err
 	}
 	if err := s.prepareReady(ctx); err != nil {
 		return err
@@ -75,22 +78,44 @@ func (s *step) set(node *workflows.Node, status workflows.NodeStatus, failure st
 	node.Status, node.Failure, s.outputs[node.ID] = status, failure, workflows.Output{}
 }
 
-func (s *step) takeResult(ctx context.Context, node *workflows.Node) error {
+// takeResults takes several at once, since each waits for the disk.
+func (s *step) takeResults(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(parallelResults)
+	outputs := make([]workflows.Output, len(s.nodes))
+	for i := range s.nodes {
+		if s.nodes[i].CallEnded {
+			group.Go(func() (err error) {
+				outputs[i], err = s.takeResult(ctx, &s.nodes[i])
+				return err
+			})
+		}
+	}
+	err := group.Wait()
+	for i, node := range s.nodes {
+		if node.CallEnded {
+			s.outputs[node.ID] = outputs[i]
+		}
+	}
+	return err
+}
+
+func (s *step) takeResult(ctx context.Context, node *workflows.Node) (none workflows.Output, err error) {
 	call, err := s.Store.Delegations.Get(ctx, node.CallID)
 	if err != nil {
-		return err
+		return none, err
 	}
 	if call.Status != delegations.Done {
-		s.set(node, workflows.Error, handover(call.Result))
-		return nil
+		node.Status, node.Failure = workflows.Error, handover(call.Result)
+		return none, nil
 	}
 	output, err := s.publish(ctx, call)
 	if unstored, ok := errors.AsType[*publishError](err); ok {
-		s.set(node, workflows.Error, fmt.Sprintf("%v; read it with DelegateRead", unstored))
-		return nil
+		node.Status, node.Failure = workflows.Error, fmt.Sprintf("%v; read it with DelegateRead", unstored)
+		return none, nil
 	}
-	node.Status, s.outputs[node.ID] = workflows.Done, output
-	return err
+	node.Status = workflows.Done
+	return output, err
 }
 
 // ready returns the nodes that only lack a start, or an approval.
@@ -116,7 +141,7 @@ func (s *step) prepareReady(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	planner, refusal := s.agents.Planner(ctx, s.owner.ID, startTool)
+	planner, refusal := s.agents.PlannerOf(ctx, s.owner, startTool)
 	for _, node := range ready {
 		err := refusal
 		if err == nil {
