@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/testkit/scripted"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -17,15 +20,9 @@ const nodeTarget = 10 // milliseconds
 func measureWorkflows(ctx context.Context, r *rig, o options) (figures []figure, err error) {
 	for _, shape := range []string{"wide", "as a chain"} {
 		scaled, err := atScale(o.nodes, func(n int) (figure, error) {
-			var runs samples
-			for range o.rounds {
-				took, err := r.timeWorkflow(ctx, graph(n, shape != "wide"))
-				if err != nil {
-					return figure{}, err
-				}
-				runs = append(runs, took)
-			}
-			return figure{fmt.Sprintf("A workflow of %d nodes, %s", n, shape), runs.median() / float64(n), "ms a node", nodeTarget, "a run: " + runs.String()}, nil
+			f, err := r.measureGraph(ctx, graph(n, shape != "wide"), o.rounds)
+			f.name = fmt.Sprintf("A workflow of %d nodes, %s", n, shape)
+			return f, err
 		})
 		if err != nil {
 			return nil, err
@@ -33,6 +30,33 @@ func measureWorkflows(ctx context.Context, r *rig, o options) (figures []figure,
 		figures = append(figures, scaled...)
 	}
 	return figures, nil
+}
+
+func (r *rig) measureGraph(ctx context.Context, nodes []sdk.Node, rounds int) (figure, error) {
+	ownBefore, serverBefore, err := r.cpuSpent(ctx)
+	runs := make(samples, rounds)
+	for i := 0; i < rounds && err == nil; i++ {
+		runs[i], err = r.timeWorkflow(ctx, nodes)
+	}
+	if err != nil {
+		return figure{}, err
+	}
+	own, server, err := r.cpuSpent(ctx)
+	perNode := func(cpu time.Duration) string { return rounded(1000 * cpu.Seconds() / float64(rounds*len(nodes))) }
+	return figure{
+		value: runs.median() / float64(len(nodes)), unit: "ms a node", target: nodeTarget,
+		detail: fmt.Sprintf("CPU a node: daemon and runners %s ms, PostgreSQL %s ms", perNode(own-ownBefore), perNode(server-serverBefore)),
+	}, err
+}
+
+func (r *rig) cpuSpent(ctx context.Context) (own, server time.Duration, err error) {
+	postmaster, err := r.postmaster(ctx)
+	if err != nil {
+		return 0, 0, err
+	}
+	own, ownErr := familyCPU(r.daemon.Pid)
+	server, err = familyCPU(postmaster)
+	return own, server, errors.Join(ownErr, err)
 }
 
 func graph(size int, chained bool) []sdk.Node {
@@ -46,18 +70,13 @@ func graph(size int, chained bool) []sdk.Node {
 	return nodes
 }
 
-// timeWorkflow runs from before the graph is posted until a client that watches
-// the conversation has the summary.
+// timeWorkflow runs from before the graph is posted until its summary is queued.
+// A client attaches for the last node only.
 func (r *rig) timeWorkflow(ctx context.Context, nodes []sdk.Node) (time.Duration, error) {
 	created, err := r.converse(ctx, 1)
 	if err != nil {
 		return 0, err
 	}
-	stream, _, err := r.follow(ctx, created[0])
-	if err != nil {
-		return 0, err
-	}
-	defer stream.Close()
 	// Equal results would share one published file.
 	recording := r.model.play(len(nodes), func(scripted.Request) scripted.Response {
 		return scripted.Text("Done at " + time.Now().String())
@@ -67,12 +86,9 @@ func (r *rig) timeWorkflow(ctx context.Context, nodes []sdk.Node) (time.Duration
 	if err := r.api.Call(ctx, http.MethodPost, string(created[0])+"/workflows", contract.NewWorkflow{Nodes: nodes}, &workflow); err != nil {
 		return 0, err
 	}
-	for summarised := false; !summarised; {
-		event, err := stream.Next()
-		if err != nil {
-			return 0, err
-		}
-		summarised = event.Name == contract.EventMessage
+	recording.awaitEnd(ctx)
+	if err := r.awaitResults(ctx, created[0]); err != nil {
+		return 0, err
 	}
 	took := time.Since(began)
 	if err := r.api.Call(ctx, http.MethodGet, "/workflows/"+workflow.ID, nil, &workflow); err != nil {
@@ -82,4 +98,19 @@ func (r *rig) timeWorkflow(ctx context.Context, nodes []sdk.Node) (time.Duration
 		return 0, fmt.Errorf("a workflow of %d nodes is %s after %d requests", len(nodes), workflow.Status, recording.count())
 	}
 	return took, nil
+}
+
+func (r *rig) awaitResults(ctx context.Context, c conversation) error {
+	stream, state, err := r.follow(ctx, c)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	for err == nil && state.Conversation.PendingResults > 0 {
+		var event client.Event
+		if event, err = stream.Next(); err == nil && event.Name == contract.EventState {
+			err = json.Unmarshal(event.Data, &state)
+		}
+	}
+	return err
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/testkit/scripted"
 )
 
-// MarksFile, in the workspace, gets a line from every command that runs.
+// MarksFile is in the workspace, and gets a line from every command that runs.
 const MarksFile = "marks.txt"
 
 // A job is known by its name alone, which with the seed decides its steps. The
