@@ -101,8 +101,14 @@ func familyMemory(pid int) (total int64, err error) {
 	return total, err
 }
 
+// proportionalMemory falls back to the resident size, which is never smaller,
+// because the daemon hides its memory map from all but root.
 func proportionalMemory(pid int) (int64, error) {
-	return readBytes(fmt.Sprintf("/proc/%d/smaps_rollup", pid), "Pss")
+	bytes, err := readBytes(fmt.Sprintf("/proc/%d/smaps_rollup", pid), "Pss")
+	if os.IsPermission(err) {
+		return readBytes(fmt.Sprintf("/proc/%d/status", pid), "VmRSS")
+	}
+	return bytes, err
 }
 
 func peakMemory(pid int) (int64, error) {
