@@ -253,3 +253,22 @@ func TestStoppingAChildWakesItsParentAndItCanBeContinued(t *testing.T) {
 	require.Len(t, delivered, 3)
 	assert.Equal(t, "fresh", delivered[2].Text)
 }
+
+func TestAForegroundCallRestsAfterAnApprovalThatCameLate(t *testing.T) {
+	t.Parallel()
+	child := newGate()
+	i, _, _ := start(t, cast{"root": steps(delegate("@child", foreground), noted), "child": child.saying("answer")})
+	c := i.Converse(contract.NewConversation{})
+	c.Send("@root")
+	c.Await("waiting")
+	c.Call(http.MethodPost, "/rules", contract.Rule{Tool: "Delegate", Action: "ask"}, nil)
+	// Answering for a node wakes the turn, whose call then meets the new rule.
+	c.Call(http.MethodPost, c.Path("/workflows"), contract.NewWorkflow{File: []byte("- {id: a, task: t, approval: true}")}, nil)
+	c.Answer(c.AwaitWait().ID, contract.WaitAnswer{Decision: "deny"})
+	c.Answer(c.AwaitWait().ID, contract.WaitAnswer{Decision: "once"})
+
+	c.Await("waiting")
+
+	close(child.open)
+	assert.Contains(t, c.Delivered()[0].Text, "answer")
+}

@@ -52,7 +52,8 @@ UPDATE conversations SET epoch = epoch + 1 WHERE status = 'working' AND owned;
 SELECT fence(@id::text, @epoch::bigint, @write::bigint, @leaf::bigint, @appended::bigint, @attempts::integer);
 
 -- name: Release :exec
--- What arrived since the owner last looked keeps the conversation working.
+-- What arrived since the owner last looked keeps the conversation working. A call
+-- can have several waits, and rests while any is open.
 UPDATE conversations c
 SET owned = false,
     failure = @failure,
@@ -60,7 +61,7 @@ SET owned = false,
         WHEN @status::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
               OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND w.reply_seq > 0
-                  ORDER BY w.reply_seq DESC, w.ordinal DESC, w.created_at DESC LIMIT 1)
+                  ORDER BY w.reply_seq DESC, w.ordinal DESC, w.state = 'open' DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE @status::text

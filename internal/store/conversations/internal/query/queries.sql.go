@@ -533,7 +533,7 @@ SET owned = false,
         WHEN $2::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
               OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND w.reply_seq > 0
-                  ORDER BY w.reply_seq DESC, w.ordinal DESC, w.created_at DESC LIMIT 1)
+                  ORDER BY w.reply_seq DESC, w.ordinal DESC, w.state = 'open' DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE $2::text
@@ -547,7 +547,8 @@ type ReleaseParams struct {
 	ID      string
 }
 
-// What arrived since the owner last looked keeps the conversation working.
+// What arrived since the owner last looked keeps the conversation working. A call
+// can have several waits, and rests while any is open.
 func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
 	_, err := q.db.Exec(ctx, release, arg.Failure, arg.Status, arg.ID)
 	return err
