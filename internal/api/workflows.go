@@ -109,6 +109,11 @@ func (s *Server) stopWorkflow(ctx context.Context, in *byID) (*body[contract.Wor
 
 func (s *Server) resumeWorkflow(ctx context.Context, in *byIDWith[contract.Resume]) (*body[contract.Workflow], error) {
 	return s.changeWorkflow(ctx, in.ID, func(w workflows.Workflow) error {
+		if c, err := s.own(ctx, w.ConversationID); err != nil {
+			return err
+		} else if c.ParentID() != "" {
+			return turn.ErrSubAgent
+		}
 		return s.Workflows.For(delegation.Caller{ConversationID: w.ConversationID}).ResumeRun(ctx, w.ID, in.Body.Generation)
 	})
 }

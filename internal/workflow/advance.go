@@ -10,6 +10,7 @@ import (
 
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/delegations"
 	"github.com/elowend/elowen/internal/store/workflows"
@@ -106,7 +107,7 @@ func (s *step) takeResult(ctx context.Context, node *workflows.Node) (none workf
 		return none, err
 	}
 	if call.Status != delegations.Done {
-		node.Status, node.Failure = workflows.Error, handover(call.Result)
+		node.Status, node.Failure = workflows.Error, journal.FirstRunes(call.Result, maxHandoverRunes) // the cause comes first
 		return none, nil
 	}
 	output, err := s.publish(ctx, call)

@@ -69,6 +69,16 @@ func checkNode(index int, node sdk.Node) error {
 	return nil
 }
 
+// distinct drops repeats, each of which would be handed over again.
+func distinct(deps []string) (once []string) {
+	for _, dep := range deps {
+		if !slices.Contains(once, dep) {
+			once = append(once, dep)
+		}
+	}
+	return once
+}
+
 // findCycle follows dependencies from the end of path.
 func findCycle(deps map[string][]string, acyclic map[string]bool, path []string) []string {
 	last := path[len(path)-1]

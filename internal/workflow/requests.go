@@ -114,6 +114,7 @@ func (e *Engine) add(ctx context.Context, owner conversations.Conversation, w wo
 	e.changed(ctx, owner, w)
 	return e.Store.DB.Batch(ctx, func(ctx context.Context) (err error) {
 		for i, node := range nodes {
+			node.Deps = distinct(node.Deps)
 			err = errors.Join(err, e.Store.Workflows.AddNode(ctx, w.ID, position+i, node))
 		}
 		return err
