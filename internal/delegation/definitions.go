@@ -53,6 +53,9 @@ func ParseDefinition(file []byte) (Definition, error) {
 		return Definition{}, badDefinition("it has %d bytes, and the limit is 64 KiB", len(file))
 	}
 	markdown := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(textfile.Text(file))) + "\n"
+	if strings.ContainsRune(markdown, 0) {
+		return Definition{}, badDefinition("it holds a NUL, so it is not text")
+	}
 	lines := strings.SplitAfter(markdown, "\n")
 	isFence := func(line string) bool { return strings.TrimSpace(line) == "---" }
 	end := slices.IndexFunc(lines[1:], isFence) + 1

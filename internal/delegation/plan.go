@@ -140,7 +140,11 @@ func (p *Planner) scope(task sdk.Task, definition Definition) (access.Scope, err
 			return access.Scope{}, refuse("tools names %q, which is not one of your own tools", name)
 		}
 	}
-	return access.Scope{Tools: task.Tools, ReadOnly: task.ReadOnly}.Narrowed(access.Scope{Tools: definition.Tools, ReadOnly: definition.ReadOnly}), nil
+	scope := access.Scope{Tools: task.Tools, ReadOnly: task.ReadOnly}.Narrowed(access.Scope{Tools: definition.Tools, ReadOnly: definition.ReadOnly})
+	if task.Tools != nil && len(scope.Tools) == 0 {
+		return scope, refuse("the type %q has none of those tools: it has %s", definition.Name, strings.Join(definition.Tools, ", "))
+	}
+	return scope, nil
 }
 
 // model inherits the caller's model and level where none is given. A level does

@@ -20,8 +20,8 @@ func (plugin) Register(host sdk.Host) error {
 	return nil
 }
 
-// acts describes a tool that starts or stops work. Each is keyed on its call,
-// and what it starts is never wider than its caller.
+// acts describes a tool that starts or stops work. What it starts is keyed on
+// its call, and is never wider than its caller.
 func acts(name, description string) sdk.Spec {
 	return sdk.Spec{Name: name, Description: description, Repeatable: true, PlanSafe: true, InDaemon: true}
 }
