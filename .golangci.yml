@@ -73,6 +73,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/provider, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/sandbox, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/settings, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/sweep, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/usage, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/vault, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
@@ -89,6 +90,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/chaos, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
             - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
@@ -105,6 +107,7 @@ linters:
             - "**/internal/provider/**"
             - "**/internal/sandbox/**"
             - "**/internal/settings/**"
+            - "**/internal/sweep/**"
             - "**/internal/usage/**"
             - "**/internal/vault/**"
             - "!$test"
@@ -126,6 +129,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/chaos, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
             - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
@@ -150,6 +154,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/tui, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/web, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/chaos, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
             - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
@@ -165,6 +170,7 @@ linters:
             - github.com/elowend/elowen/plugins/sdk
           deny:
             - {pkg: github.com/elowend/elowen/internal/cli$, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/chaos, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/daemon, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/testkit, desc: higher layer}
             - {pkg: github.com/elowend/elowen/plugins/, desc: higher layer}
@@ -187,6 +193,7 @@ linters:
             - "!**/internal/store/**"
             - "!**/internal/cluster/**"
             - "!**/internal/testkit/**"
+            - "!**/internal/chaos/**"
             - "!**/cmd/elowen-bench/**"
           deny:
             - pkg: github.com/jackc/pgx

@@ -7,6 +7,7 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/conversations"
 )
 
 func (s *Server) userRoutes() {
@@ -94,9 +95,14 @@ func (s *Server) changeUser(ctx context.Context, in *byIDWith[contract.UserChang
 	if b.MonthlyCap.Set {
 		change.MonthlyCap = &b.MonthlyCap.MicroDollars
 	}
+	ctx = context.WithoutCancel(ctx) // a caller who leaves must not part a disabling from its stop
 	account, err := s.People.Change(ctx, accountID(in.ID), change)
 	if err == nil && account.Disabled {
-		err = s.Engine.StopAccount(ctx, account.ID)
+		var stopped []conversations.Conversation
+		stopped, err = s.Delegation.StopAccount(ctx, account.ID)
+		for _, c := range stopped {
+			s.Engine.Forget(ctx, c)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -105,6 +111,7 @@ func (s *Server) changeUser(ctx context.Context, in *byIDWith[contract.UserChang
 }
 
 func (s *Server) deleteUser(ctx context.Context, in *byID) (*none, error) {
+	ctx = context.WithoutCancel(ctx) // or a commit could go unseen, and leave commands and files
 	deleted, err := s.People.Delete(ctx, accountID(in.ID))
 	if err != nil {
 		return nil, err

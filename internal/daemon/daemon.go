@@ -16,6 +16,8 @@ import (
 
 	"github.com/elowend/elowen/internal/api"
 	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/people"
@@ -23,10 +25,12 @@ import (
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/vault"
+	"github.com/elowend/elowen/internal/workflow"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -48,6 +52,10 @@ type Options struct {
 	// Out takes what the operator must read, such as the one-time link.
 	Out    io.Writer
 	Logger *slog.Logger
+	// RunnerCommand starts a process that calls [RunRunner] with the same version
+	// and plugins, and RunnerLog takes its output. Without one, sub-agents run here.
+	RunnerCommand []string
+	RunnerLog     io.Writer
 	// Now, if set, is the clock of one-time codes, tickets and guess limits.
 	Now func() time.Time
 	// Ready, if set, is called once the daemon serves.
@@ -61,6 +69,8 @@ type daemon struct {
 	proxies  []netip.Prefix
 	seat     string
 	listener net.Listener
+	runners  runner.Config
+	database db.Config
 	store    *store.Store
 	// denied holds the database's own directories.
 	denied []string
@@ -85,7 +95,7 @@ func Run(ctx context.Context, options Options) error {
 		}
 	}()
 	for _, start := range []func(context.Context) error{
-		d.lockHome, d.configure, d.listen, d.openDatabase, d.takeLease, d.assemble, d.serve,
+		d.lockHome, d.configure, d.configureRunners, d.listen, d.openDatabase, d.takeLease, d.assemble, d.serve,
 	} {
 		if err := start(running); err != nil && ctx.Err() == nil {
 			return err
@@ -155,19 +165,21 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	d.stops = append(d.stops, p.Door.Close)
 	d.background(p.Door.WatchQuotas)
 	pluginSettings := pluginhost.Settings{Store: d.store, Vault: p.Vault}
-	p.Plugins = pluginhost.Load(d.Plugins, pluginhost.Services{
-		Logger: d.Logger, Settings: pluginSettings,
-		Timezone: func(ctx context.Context) (string, error) {
-			return p.Settings.For(ctx).Timezone, p.Settings.Current().Problem
-		},
-	})
+	p.Plugins = loadPlugins(d.Plugins, pluginSettings, p.Settings, d.Logger)
 	if err := p.Plugins.SecureSettings(ctx, pluginSettings); err != nil {
 		return err
 	}
+	p.Delegation = delegation.New(delegation.Config{
+		Store: d.store, Door: p.Door, Projects: p.Projects, Plugins: p.Plugins, Settings: p.Settings, Logger: d.Logger,
+	})
+	p.Workflows = workflow.New(p.Delegation)
+	p.Runners = d.newRunnerPool(p)
+	d.stops = append(d.stops, p.Runners.Close)
 	p.Engine = turn.New(turn.Config{
 		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
-		Projects: p.Projects, LeaseHolder: d.holder,
+		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, Runners: p.Runners, LeaseHolder: d.holder,
 	})
+	p.Delegation.Turns, p.Delegation.Workflows = p.Engine, p.Workflows
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
 		if errors.Is(context.Cause(ctx), errLeaseLost) {
 			p.Engine.Abort()
@@ -188,6 +200,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := d.parts.Engine.Start(ctx); err != nil {
 		return fmt.Errorf("resume unfinished work: %w", err)
 	}
+	d.background(d.parts.Delegation.Run)
+	d.background(d.parts.Workflows.Run)
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(d.Logger.Handler(), slog.LevelWarn),

@@ -42,6 +42,9 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 		case c.result == nil:
 			return nil // cancelled, and safe to run again
 		}
+		if c.result.ResultID != "" {
+			r.acknowledgeResult(c.result.ResultID)
+		}
 		if err := r.stage(c.result); err != nil {
 			return err
 		}
@@ -77,7 +80,7 @@ func (r *run) execute(group []*call) {
 	outcomes := make([]chan outcome, len(group))
 	for i, c := range group {
 		outcomes[i] = make(chan outcome, 1)
-		go func() { outcomes[i] <- c.invoke(r.work) }()
+		go func() { outcomes[i] <- c.dispatch(r.work) }()
 	}
 	patience, giveUp := context.WithCancel(context.Background())
 	defer giveUp()

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/process"
@@ -17,6 +18,8 @@ import (
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/workflow"
 )
 
 const (
@@ -33,8 +36,13 @@ type Config struct {
 	Projects *project.Service
 	Plugins  *pluginhost.Registry
 	Settings *settings.Service
-	Events   *events.Hub
+	Events   events.Publisher
 	Logger   *slog.Logger
+	// Delegation and Workflows serve the tools that run in the daemon.
+	Delegation *delegation.Service
+	Workflows  *workflow.Engine
+	// Runners, if set, carries out the claims of sub-agents.
+	Runners Runners
 	// LeaseHolder is the id under which this daemon holds the lease.
 	LeaseHolder string
 }
@@ -45,6 +53,8 @@ type Engine struct {
 	Config
 	processes *process.Registry
 	sessions  *sessionCache
+	// forward is set in a runner.
+	forward Forward
 
 	// A shutdown ends these in turn: no new dispatch, no running tools, no writes.
 	dispatching, toolsRunning, writing stage
@@ -69,6 +79,8 @@ func newStage(parent context.Context) stage {
 type slot struct {
 	// mail hints that the inbox has changed.
 	mail atomic.Bool
+	// rung holds the same hint for a run that is in a runner.
+	rung chan struct{}
 
 	// Guarded by the engine's lock.
 	again     bool
@@ -137,12 +149,16 @@ func (e *Engine) wake(id string) *slot {
 	}
 	s := e.slots[id]
 	if s == nil {
-		s = &slot{released: make(chan struct{})}
+		s = &slot{rung: make(chan struct{}, 1), released: make(chan struct{})}
 		e.slots[id] = s
 		e.workers.Go(func() { e.serve(id, s) })
 	}
 	s.again = true
 	s.mail.Store(true)
+	select {
+	case s.rung <- struct{}{}:
+	default:
+	}
 	return s
 }
 
@@ -190,9 +206,17 @@ func (e *Engine) Shutdown(ctx context.Context) {
 // lost its lease. [Engine.Shutdown] must still be called.
 func (e *Engine) Abort() { e.writing.end() }
 
-// Announce tells clients that a conversation's state is different.
-func (e *Engine) Announce(accountID int64, id string) {
-	changed := events.Changed{ConversationID: id}
-	e.Events.Publish(events.Conversation(id), changed)
-	e.Events.Publish(events.Account(accountID), changed)
+// Wake has a conversation look at its inbox and its waits, and tells its clients.
+func (e *Engine) Wake(c conversations.Conversation) {
+	e.wake(c.ID)
+	e.Announce(c)
+}
+
+// Announce tells clients that a conversation's state is different. That of its
+// ancestors is too, since it includes the waits under them.
+func (e *Engine) Announce(c conversations.Conversation) {
+	for _, id := range c.Lineage() {
+		e.Events.Publish(events.Conversation(id), events.Changed{ConversationID: id})
+	}
+	e.Events.Publish(events.Account(c.AccountID), events.Changed{ConversationID: c.ID})
 }

@@ -23,7 +23,7 @@ import (
 // Door sends requests to the configured providers.
 type Door struct {
 	store    *store.Store
-	vault    *vault.Vault
+	vault    vault.Secrets
 	settings *settings.Service
 
 	// Offered, if set, is told in the transaction that changes a provider which
@@ -32,21 +32,23 @@ type Door struct {
 
 	// changing is held to load or change the providers.
 	changing sync.Mutex
+	revision atomic.Int64
 	loaded   atomic.Pointer[directory]
 	quotas   atomic.Pointer[map[string]QuotaSnapshot]
 }
 
 // New returns a door. It reads the providers when they are first needed.
-func New(store *store.Store, vault *vault.Vault, settings *settings.Service) *Door {
+func New(store *store.Store, vault vault.Secrets, settings *settings.Service) *Door {
 	return &Door{store: store, vault: vault, settings: settings}
 }
 
 // Request asks for one reply.
 type Request struct {
 	// Model is a model's full name.
-	Model          string
-	Origin         usage.Origin
-	ConversationID string
+	Model  string
+	Origin usage.Origin
+	// Lineage is the conversation that asks, if one does, after its ancestors.
+	Lineage []string
 	// ForInstance marks the instance's own work, the only kind without a payer.
 	ForInstance bool
 	// Purpose says what the reply is for, such as "turn" or "compaction".
@@ -137,7 +139,7 @@ func (d *Door) attempt(ctx context.Context, route route, request Request) (*jour
 			reply.Usage.Cost = new(price.Cost(reply.Usage))
 		}
 		made.Receipt = &usage.Receipt{
-			ID: ids.New(), Origin: request.Origin, ConversationID: request.ConversationID, Purpose: request.Purpose,
+			ID: ids.New(), Origin: request.Origin, Lineage: request.Lineage, Purpose: request.Purpose,
 			Provider: route.Model.Provider, ProviderAccount: route.account.ID, Model: route.Model.ID,
 			Usage: reply.Usage, Failed: err != nil,
 		}

@@ -39,6 +39,7 @@ type Options struct {
 	Core           string
 	Yolo           bool
 	AcceptEdits    bool
+	Descent
 }
 
 // Conversation is the mutable head of a journal.
@@ -49,8 +50,10 @@ type Conversation struct {
 	// Failure says why the latest turn failed.
 	Failure string
 	// Leaf ends the active branch. LastSeq is the newest entry of any branch.
-	Leaf      int64
-	LastSeq   int64
+	Leaf    int64
+	LastSeq int64
+	// Epoch counts its owners.
+	Epoch     int64
 	CreatedAt time.Time
 	ActiveAt  time.Time
 }
@@ -65,7 +68,8 @@ type Change struct {
 	AcceptEdits    *bool
 }
 
-// Page selects an account's conversations, most recently active first.
+// Page selects an account's own conversations, most recently active first.
+// Sub-agents are not among them.
 type Page struct {
 	AccountID int64
 	// WorkDir, when set, keeps only the conversations in that directory.
@@ -87,10 +91,13 @@ func New(database *db.DB) *Store { return &Store{database, query.New(database)} 
 
 // Create adds an empty conversation.
 func (s *Store) Create(ctx context.Context, o Options) (Conversation, error) {
+	c := Conversation{ID: ids.New(), Options: o}
 	return one(s.q.Create(ctx, query.CreateParams{
-		ID: ids.New(), AccountID: o.AccountID, ProjectID: o.ProjectID, Title: o.Title, WorkDir: o.WorkDir,
+		ID: c.ID, AccountID: o.AccountID, ProjectID: o.ProjectID, Title: o.Title, WorkDir: o.WorkDir,
 		SearchPath: o.SearchPath, Model: o.Model, ReasoningLevel: o.ReasoningLevel, Core: o.Core,
 		Yolo: o.Yolo, AcceptEdits: o.AcceptEdits,
+		ParentID: c.ParentID(), RootID: c.RootID(), Ancestors: append([]string{}, o.Ancestors...), ScopeTools: o.Tools,
+		ReadOnly: o.ReadOnly, TypeReadOnly: o.TypeReadOnly, AgentType: o.Type, RolePrompt: o.RolePrompt,
 	}))
 }
 
@@ -125,13 +132,21 @@ func (s *Store) Update(ctx context.Context, id string, c Change) (Conversation, 
 	}))
 }
 
-// Delete removes a conversation with its journal, inbox, waits and request log.
+// Delete removes a conversation and its sub-agents, with their journals, inboxes,
+// waits and request logs.
 func (s *Store) Delete(ctx context.Context, id string) error {
-	deleted, err := s.q.Delete(ctx, id)
-	if err == nil && deleted == 0 {
-		return ErrNotFound
-	}
-	return err
+	return s.db.Tx(ctx, func(ctx context.Context) error {
+		c, err := s.Lock(ctx, id)
+		if err != nil {
+			return err
+		}
+		// A descendant's step writes this one's ledger row, which the cascade would
+		// take before it reached that descendant.
+		if err := s.q.LockDescendants(ctx, query.LockDescendantsParams{RootID: c.RootID(), ID: id}); err != nil {
+			return err
+		}
+		return s.q.Delete(ctx, id)
+	})
 }
 
 // Working returns the ids of the conversations that have something to do.
@@ -158,10 +173,14 @@ func fromRows(rows []query.Conversation) []Conversation {
 func fromRow(r query.Conversation) Conversation {
 	return Conversation{
 		ID: r.ID, Status: Status(r.Status), Failure: r.Failure,
-		Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt,
+		Epoch: r.Epoch, Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt,
 		Options: Options{
 			AccountID: r.AccountID, ProjectID: r.ProjectID, Title: r.Title, WorkDir: r.WorkDir, SearchPath: r.SearchPath,
 			Model: r.Model, ReasoningLevel: r.ReasoningLevel, Core: r.Core, Yolo: r.Yolo, AcceptEdits: r.AcceptEdits,
+			Descent: Descent{
+				Ancestors: r.Ancestors, Tools: r.ScopeTools, ReadOnly: r.ReadOnly, TypeReadOnly: r.TypeReadOnly, Clamped: r.Clamped,
+				Type: r.AgentType, RolePrompt: r.RolePrompt,
+			},
 		},
 	}
 }
