@@ -34,6 +34,7 @@ lint:
 
 generate: bin/sqlc
 	bin/sqlc generate --file internal/store/sqlc.yaml
+	go run ./internal/api/describe > docs/openapi.json
 
 conformance:
 	cd $(CONFORMANCE) && go test ./...

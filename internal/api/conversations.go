@@ -138,7 +138,10 @@ func (s *Server) changeConversation(ctx context.Context, in *byIDWith[contract.C
 	if err != nil {
 		return nil, err
 	}
-	change := conversations.Change(in.Body)
+	want := in.Body
+	change := conversations.Change{
+		Title: want.Title, Model: want.Model, ReasoningLevel: want.ReasoningLevel, SearchPath: want.SearchPath, Yolo: want.Yolo, AcceptEdits: want.AcceptEdits,
+	}
 	if c.ParentID() != "" && (change.Yolo != nil || change.AcceptEdits != nil) {
 		return nil, fault.New(fault.Conflict, turn.ErrSubAgent.Code, "a sub-agent follows the switches of its root conversation: change them there")
 	}

@@ -4,6 +4,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -117,6 +118,13 @@ func New(config Config) *Server {
 
 // EndStreams closes the event streams, which would otherwise hold up a shutdown.
 func (s *Server) EndStreams() { s.endStreams() }
+
+// Document returns the OpenAPI document, with a version that no build changes.
+func Document() ([]byte, error) {
+	s := New(Config{Version: "v1", Plugins: new(pluginhost.Registry)})
+	document, err := json.MarshalIndent(s.api.OpenAPI(), "", "  ")
+	return append(document, '\n'), err
+}
 
 func describe(version string) huma.Config {
 	config := huma.DefaultConfig("Elowen", version)

@@ -24,29 +24,40 @@ type ConversationChange struct {
 	SearchPath     *string `json:"searchPath,omitempty" maxLength:"32768"`
 	Yolo           *bool   `json:"yolo,omitempty"`
 	AcceptEdits    *bool   `json:"acceptEdits,omitempty"`
+	Pinned         *bool   `json:"pinned,omitempty"`
+	ProjectID      *string `json:"projectId,omitempty" doc:"Without workDir, moves it to the project's directory."`
+	WorkDir        *string `json:"workDir,omitempty" doc:"Absolute. Without projectId, moves it to the project that holds the directory."`
 }
 
 // Conversation is a conversation without its messages.
 type Conversation struct {
-	ID             string    `json:"id"`
-	ProjectID      string    `json:"projectId"`
-	Title          string    `json:"title"`
-	WorkDir        string    `json:"workDir"`
-	Model          string    `json:"model" doc:"Empty follows the instance's default."`
-	ReasoningLevel string    `json:"reasoningLevel,omitempty"`
-	Core           string    `json:"core"`
-	Yolo           bool      `json:"yolo"`
-	AcceptEdits    bool      `json:"acceptEdits"`
-	Status         string    `json:"status" enum:"idle,working,waiting,failed"`
-	Failure        string    `json:"failure,omitempty" doc:"Why the status is failed."`
-	ParentID       string    `json:"parentId,omitempty" doc:"Set for a sub-agent."`
-	AgentType      string    `json:"agentType,omitempty"`
-	ReadOnly       bool      `json:"readOnly,omitempty"`
-	PendingResults int       `json:"pendingResults" doc:"Its sub-agents and workflows that have yet to report."`
-	Usage          Usage     `json:"usage" doc:"With that of its sub-agents."`
-	Processes      []Process `json:"processes" nullable:"false"`
-	CreatedAt      time.Time `json:"createdAt"`
-	ActiveAt       time.Time `json:"activeAt"`
+	ID             string     `json:"id"`
+	ProjectID      string     `json:"projectId"`
+	Title          string     `json:"title"`
+	WorkDir        string     `json:"workDir"`
+	Model          string     `json:"model" doc:"Empty follows the instance's default."`
+	ReasoningLevel string     `json:"reasoningLevel,omitempty"`
+	Core           string     `json:"core"`
+	Yolo           bool       `json:"yolo"`
+	AcceptEdits    bool       `json:"acceptEdits"`
+	Status         string     `json:"status" enum:"idle,working,waiting,failed"`
+	Failure        string     `json:"failure,omitempty" doc:"Why the status is failed."`
+	ParentID       string     `json:"parentId,omitempty" doc:"Set for a sub-agent."`
+	AgentType      string     `json:"agentType,omitempty"`
+	ReadOnly       bool       `json:"readOnly,omitempty"`
+	PendingResults int        `json:"pendingResults" doc:"Its sub-agents and workflows that have yet to report."`
+	Usage          Usage      `json:"usage" doc:"With that of its sub-agents."`
+	Processes      []Process  `json:"processes" nullable:"false"`
+	CreatedAt      time.Time  `json:"createdAt"`
+	ActiveAt       time.Time  `json:"activeAt"`
+	PinnedAt       *time.Time `json:"pinnedAt,omitempty"`
+	Context        Context    `json:"context"`
+}
+
+// Context says how full the model's window is.
+type Context struct {
+	Tokens int64 `json:"tokens" doc:"The size of the last request."`
+	Window int64 `json:"window" doc:"Zero when it is unknown."`
 }
 
 // Usage counts tokens and money. Input does not include cached tokens.
@@ -96,6 +107,8 @@ type Message struct {
 	ToolCallID  string       `json:"toolCallId,omitempty"`
 	ResultID    string       `json:"resultId,omitempty" doc:"Set where a result of a sub-agent or a workflow is delivered."`
 	About       string       `json:"about,omitempty" doc:"Whose result an event is."`
+	Images      []Image      `json:"images,omitempty" doc:"Those of a tool's result."`
+	Diff        string       `json:"diff,omitempty" doc:"What a tool changed in a file, as a unified diff."`
 	IsError     bool         `json:"isError,omitempty"`
 	CreatedAt   time.Time    `json:"createdAt"`
 }
@@ -114,4 +127,36 @@ type Attachment struct {
 	Name      string `json:"name"`
 	MediaType string `json:"mediaType"`
 	Size      int64  `json:"size"`
+}
+
+// Image is a picture in a tool's result.
+type Image struct {
+	MediaType string `json:"mediaType"`
+	URL       string `json:"url" doc:"A path of this API."`
+}
+
+// File is a path in a conversation's directory.
+type File struct {
+	Path  string `json:"path" doc:"Relative to workDir."`
+	IsDir bool   `json:"isDir"`
+}
+
+// ShellCommand is a command that a person runs in a conversation.
+type ShellCommand struct {
+	Command  string `json:"command"`
+	ClientID string `json:"clientId,omitempty" doc:"A command is accepted once for each, so sending is safe to repeat."`
+}
+
+// Match is a conversation or a message that a search found.
+type Match struct {
+	ConversationID string `json:"conversationId"`
+	Title          string `json:"title"`
+	MessageID      string `json:"messageId" doc:"Empty for a match on the title alone."`
+	Snippet        string `json:"snippet"`
+}
+
+// Matches is the one page of a search.
+type Matches struct {
+	List[Match]
+	Partial bool `json:"partial,omitempty" doc:"Older messages were not searched, because the query is too short for the index."`
 }

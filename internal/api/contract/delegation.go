@@ -15,6 +15,12 @@ type Child struct {
 	WorkflowID string     `json:"workflowId,omitempty" doc:"Set for a workflow's node."`
 	StartedAt  time.Time  `json:"startedAt"`
 	EndedAt    *time.Time `json:"endedAt,omitempty"`
+
+	Model              string `json:"model"`
+	AgentType          string `json:"agentType,omitempty"`
+	ConversationStatus string `json:"conversationStatus" enum:"idle,working,waiting,failed"`
+	PendingResults     int    `json:"pendingResults" doc:"Its own sub-agents and workflows that have yet to report."`
+	Usage              Usage  `json:"usage" doc:"With that of its sub-agents."`
 }
 
 // Result is the whole text of a call.

@@ -2,7 +2,7 @@ package contract
 
 // The events of a conversation's stream. Snapshot, message and turn carry ids.
 const (
-	EventSnapshot   = "snapshot"   // Snapshot: first, unless the stream resumes
+	EventSnapshot   = "snapshot"   // Snapshot: first, unless the stream resumes, and after a clear
 	EventMessage    = "message"    // Message
 	EventTurn       = "turn"       // TurnEnd
 	EventState      = "state"      // State: never ahead of the messages before it
@@ -35,7 +35,7 @@ type Queued struct {
 	Text     string `json:"text" doc:"Cut to 1,000 bytes."`
 }
 
-// Snapshot opens a stream.
+// Snapshot replaces all that a client holds of a conversation.
 type Snapshot struct {
 	State
 	Messages []Message `json:"messages" nullable:"false" doc:"The latest 200, oldest first."`

@@ -77,3 +77,13 @@ type ProviderTestResult struct {
 	Reply      string `json:"reply"`
 	DurationMs int64  `json:"durationMs"`
 }
+
+// KnownProvider is a well-known service, whose name fills in a [NewProvider].
+type KnownProvider struct {
+	Name     string   `json:"name"`
+	Label    string   `json:"label"`
+	API      string   `json:"api"`
+	BaseURL  string   `json:"baseUrl"`
+	NeedsKey bool     `json:"needsKey"`
+	Models   []string `json:"models" nullable:"false" doc:"Ids, the usual one first. Empty if the service lists its own."`
+}

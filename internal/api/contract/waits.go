@@ -10,6 +10,7 @@ import (
 type Wait struct {
 	ID             string    `json:"id"`
 	ConversationID string    `json:"conversationId"`
+	RootID         string    `json:"rootId" doc:"The conversation at the top of the tree."`
 	Kind           string    `json:"kind" enum:"approval,question"`
 	CallID         string    `json:"callId"`
 	Tool           string    `json:"tool"`
@@ -18,6 +19,7 @@ type Wait struct {
 	Arguments Object `json:"arguments,omitempty"`
 	Command   string `json:"command,omitempty"`
 	Path      string `json:"path,omitempty"`
+	Diff      string `json:"diff,omitempty" doc:"What the call would change in a file, as a unified diff, if the tool can tell."`
 	Reason    string `json:"reason,omitempty" doc:"Why the call needs approval."`
 	Always    []Rule `json:"always,omitempty" doc:"The rules that the decision always saves, for your account and this project."`
 
