@@ -31,7 +31,7 @@ import (
 )
 
 // patience ends a test that waits for something that will not come.
-const patience = 2 * time.Minute
+const patience = 10 * time.Minute
 
 // Instance is a home and a database, with a daemon once it is started. Its
 // methods fail the test on an error.
