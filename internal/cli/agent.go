@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/plugins/sdk/textfile"
 )
 
@@ -37,7 +38,7 @@ func (a *app) agentCommand() *cobra.Command {
 		},
 	}
 	remove := leaf("delete NAME", "Delete a definition", func(ctx context.Context, args []string) error {
-		return a.change(ctx, http.MethodDelete, definitionsPath+route(args[0]), nil, "Deleted the definition "+args[0])
+		return a.change(ctx, http.MethodDelete, definitionsPath+client.Route(args[0]), nil, "Deleted the definition "+args[0])
 	})
 	return group("agent", "Define kinds of sub-agent", list.command(a),
 		leaf("show NAME", "Print a definition's Markdown", a.showDefinition),
@@ -91,11 +92,11 @@ func (a *app) childrenCommand() *cobra.Command {
 
 // descendants lists each sub-agent, oldest first, ahead of its own.
 func (a *app) descendants(ctx context.Context, parentID string, depth int) ([]descendant, error) {
-	children, err := fetchAll[contract.Child](ctx, a, route("conversations", parentID, "children")+"?all=true")
+	children, err := fetchAll[contract.Child](ctx, a, client.Route("conversations", parentID, "children")+"?all=true")
 	tree := []descendant{}
 	for _, child := range slices.Backward(children) {
 		below, err := a.descendants(ctx, child.ID, depth+1)
-		if err != nil && !hasStatus(err, http.StatusNotFound) { // a call outlives its deleted child
+		if err != nil && !client.HasStatus(err, http.StatusNotFound) { // a call outlives its deleted child
 			return nil, err
 		}
 		tree = append(append(tree, descendant{child, parentID, depth}), below...)

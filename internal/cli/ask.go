@@ -3,17 +3,17 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -83,11 +83,7 @@ func (k *asker) settle(ctx context.Context, wait contract.Wait) error {
 	if err != nil {
 		return err
 	}
-	err = k.persist(ctx, func() error { return k.call(ctx, http.MethodPost, route("waits", wait.ID, "answer"), answer, nil) })
-	if hasStatus(err, http.StatusConflict) || hasStatus(err, http.StatusNotFound) {
-		return nil // it is closed already, and the stream will say how
-	}
-	return err
+	return k.link().Answer(ctx, wait.ID, answer)
 }
 
 func (k *asker) obtain(ctx context.Context, wait contract.Wait) (contract.WaitAnswer, error) {
@@ -100,7 +96,7 @@ func (k *asker) obtain(ctx context.Context, wait contract.Wait) (contract.WaitAn
 			reason = cannotApproveNode
 		}
 		if who != "" { // the followed conversation shows its own denials
-			k.notef(yellow, "%s asked for %s, and is denied: %s", who, shorten(oneLine(wait.Tool+" "+subjectOf(wait))), reason)
+			k.notef(yellow, "%s asked for %s, and is denied: %s", who, shorten(termtext.OneLine(wait.Tool+" "+subjectOf(wait))), reason)
 		}
 		return contract.WaitAnswer{Decision: deny, Reason: reason}, nil
 	}
@@ -132,10 +128,10 @@ func (k *asker) whoAsks(ctx context.Context, wait contract.Wait) string {
 		return fmt.Sprintf(node, wait.NodeID)
 	case wait.ConversationID == k.followed:
 		return ""
-	case k.call(ctx, http.MethodGet, route("conversations", wait.ConversationID), nil, &asking) != nil:
+	case k.call(ctx, http.MethodGet, client.Route("conversations", wait.ConversationID), nil, &asking) != nil:
 		return "The sub-agent " + wait.ConversationID
 	}
-	siblings, _ := fetchAll[contract.Child](ctx, k.app, route("conversations", asking.ParentID, "children"))
+	siblings, _ := fetchAll[contract.Child](ctx, k.app, client.Route("conversations", asking.ParentID, "children"))
 	if slices.ContainsFunc(siblings, func(c contract.Child) bool { return c.ID == asking.ID && c.WorkflowID != "" }) {
 		return fmt.Sprintf(node, asking.Title)
 	}
@@ -144,10 +140,10 @@ func (k *asker) whoAsks(ctx context.Context, wait contract.Wait) string {
 
 func (c *console) approve(ctx context.Context, wait contract.Wait) (answer contract.WaitAnswer, err error) {
 	c.styledf(yellow, "%s needs approval: %s", wait.Tool, wait.Reason)
-	c.linef("%s", indent(describeArguments(wait.Arguments)))
+	c.linef("%s", termtext.Indent(termtext.Arguments(wait.Arguments)))
 	prompt := "Allow? [o]nce or [d]eny: "
 	if len(wait.Always) > 0 {
-		c.linef("Always saves, for this project: %s", describeRules(wait.Always))
+		c.linef("Always saves, for this project: %s", termtext.Rules(wait.Always...))
 		prompt = "Allow? [o]nce, [a]lways or [d]eny: "
 	}
 	for answer.Decision == "" {
@@ -214,33 +210,10 @@ func parseAnswer(question sdk.Question, line string) sdk.Answer {
 	return sdk.Answer{Selected: selected}
 }
 
-// describeArguments shows every argument in full, since all of it is approved.
-func describeArguments(arguments contract.Object) string {
-	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		text := string(arguments[name])
-		_ = json.Unmarshal(arguments[name], &text) // what is not text stays JSON
-		if strings.Contains(text, "\n") {
-			lines = append(lines, name+":\n"+indent(text))
-		} else {
-			lines = append(lines, name+": "+text)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func describeRules(rules []contract.Rule) string {
-	texts := make([]string, len(rules))
-	for i, rule := range rules {
-		texts[i] = describeRule(rule)
-	}
-	return strings.Join(texts, ", ")
-}
-
 func subjectOf(wait contract.Wait) string {
 	var questions []string
 	for _, question := range wait.Questions {
 		questions = append(questions, question.Question)
 	}
-	return cmp.Or(wait.Command, wait.Path, strings.Join(questions, " "), compactJSON(wait.Arguments))
+	return cmp.Or(wait.Command, wait.Path, strings.Join(questions, " "), termtext.JSON(wait.Arguments))
 }

@@ -43,7 +43,7 @@ func readFile(name string, limitKiB int64) ([]byte, error) {
 func (a *app) upload(ctx context.Context, path string, files []string) (ids []string, err error) {
 	ids = make([]string, len(files))
 	for i, file := range files {
-		err := a.persist(ctx, func() (err error) {
+		err := a.link().Persist(ctx, func() (err error) {
 			ids[i], err = a.uploadOne(ctx, path, file)
 			return err
 		})

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -21,7 +22,7 @@ func (a *app) auditCommand() *cobra.Command {
 		row: func(r contract.AuditRecord) []string {
 			var detail string
 			if len(r.Detail) > 0 {
-				detail = shorten(compactJSON(r.Detail))
+				detail = shorten(termtext.JSON(r.Detail))
 			}
 			return []string{describeTime(r.At), cmp.Or(r.Actor, "-"), cmp.Or(r.Address, "-"), r.Action, r.Subject, detail}
 		},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/home"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 // testApp has an empty home. It believes in an installed service, so it never
@@ -205,7 +206,7 @@ func TestPatchSetting(t *testing.T) {
 	} {
 		patch, err := settingsRevision{Values: current}.patch(c.name, c.text)
 		require.NoError(t, err)
-		assert.JSONEq(t, c.want, compactJSON(patch))
+		assert.JSONEq(t, c.want, termtext.JSON(patch))
 	}
 	for _, name := range []string{"steps", "steps.a", "retry.c", "nope"} {
 		_, err := settingsRevision{Values: current}.patch(name, new("many"))

@@ -17,14 +17,8 @@ import (
 	"github.com/elowend/elowen/internal/home"
 )
 
-const (
-	// callTimeout bounds a request that the daemon answers by itself.
-	callTimeout = 30 * time.Second
-	// returnPatience is how long a daemon may stay away in the middle of a turn.
-	returnPatience = 5 * time.Minute
-)
-
-var errNoDaemon = errors.New("no daemon is running")
+// returnPatience is how long a daemon may stay away in the middle of a turn.
+const returnPatience = 5 * time.Minute
 
 func (a *app) env(name string) string { return strings.TrimSpace(a.Getenv(name)) }
 
@@ -62,7 +56,7 @@ func (a *app) localClient() (*client.Client, error) {
 	var file home.Client
 	switch err := home.ReadJSON(dir.ClientFile(), &file); {
 	case errors.Is(err, fs.ErrNotExist), err == nil && file.URL == "":
-		return nil, fmt.Errorf("%w in %s", errNoDaemon, dir)
+		return nil, fmt.Errorf("%w in %s", client.ErrNoDaemon, dir)
 	case err != nil:
 		return nil, fmt.Errorf("%w: the daemon writes that file anew when it starts", err)
 	}
@@ -79,81 +73,18 @@ func isLoopback(u *url.URL) bool {
 	return strings.EqualFold(u.Hostname(), "localhost") || (err == nil && address.IsLoopback())
 }
 
-// route joins the parts of a path, so that no id can name another route.
-func route(parts ...string) string {
-	var path string
-	for _, part := range parts {
-		path += "/" + url.PathEscape(part)
-	}
-	return path
-}
-
-// ask runs requests that should be answered quickly.
-func (a *app) ask(ctx context.Context, requests func(context.Context, *client.Client) error) error {
-	c, err := a.connect()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	if err = requests(ctx, c); errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("%w at %s: it did not answer in time", client.ErrUnreachable, c.URL)
-	}
-	return err
+func (a *app) link() client.Link {
+	return client.Link{Find: a.connect, Patience: returnPatience, Away: func(cause error) {
+		a.notef(yellow, "Waiting up to %s for the daemon: %v", returnPatience, cause)
+	}}
 }
 
 func (a *app) call(ctx context.Context, method, path string, in, out any) error {
-	return a.ask(ctx, func(ctx context.Context, c *client.Client) error { return c.Call(ctx, method, path, in, out) })
+	return a.link().Call(ctx, method, path, in, out)
 }
 
-func fetchAll[T any](ctx context.Context, a *app, path string) (items []T, err error) {
-	err = a.ask(ctx, func(ctx context.Context, c *client.Client) error {
-		items, err = client.All[T](ctx, c, path)
-		return err
-	})
-	return items, err
-}
-
-// persist repeats an attempt while the daemon or its database is away. The
-// attempt must be safe to repeat.
-func (a *app) persist(ctx context.Context, attempt func() error) error {
-	const longestDelay = 500 * time.Millisecond
-	deadline := time.Now().Add(returnPatience)
-	for delay, told := 20*time.Millisecond, false; ; delay = min(2*delay, longestDelay) {
-		err := attempt()
-		if !isPassing(err) || ctx.Err() != nil {
-			return err
-		}
-		if time.Now().After(deadline) {
-			return fmt.Errorf("gave up after %s; accepted work goes on when the daemon returns: %w", returnPatience, err)
-		}
-		if !told {
-			told = true
-			a.notef(yellow, "Waiting up to %s for the daemon: %v", returnPatience, err)
-		}
-		if err := pause(ctx, delay); err != nil {
-			return err
-		}
-	}
-}
-
-// isPassing reports whether a restart could cause err. A proxy in front of a
-// daemon that is away answers 502 or 504.
-func isPassing(err error) bool {
-	if problem, ok := errors.AsType[*contract.Problem](err); ok {
-		return problem.Status >= http.StatusBadGateway && problem.Status <= http.StatusGatewayTimeout
-	}
-	return errors.Is(err, client.ErrUnreachable) || errors.Is(err, errNoDaemon)
-}
-
-func hasStatus(err error, status int) bool {
-	problem, ok := errors.AsType[*contract.Problem](err)
-	return ok && problem.Status == status
-}
-
-func hasCode(err error, code string) bool {
-	problem, ok := errors.AsType[*contract.Problem](err)
-	return ok && problem.Code == code
+func fetchAll[T any](ctx context.Context, a *app, path string) ([]T, error) {
+	return client.Fetch[T](ctx, a.link(), path)
 }
 
 // untilCurrent repeats a read and its write while others change the same thing
@@ -161,7 +92,7 @@ func hasCode(err error, code string) bool {
 func untilCurrent(ctx context.Context, readAndWrite func() error) error {
 	const mostAttempts = 50
 	for attempt := 1; ; attempt++ {
-		if err := readAndWrite(); !hasCode(err, "stale_revision") || attempt == mostAttempts || ctx.Err() != nil {
+		if err := readAndWrite(); !client.HasCode(err, "stale_revision") || attempt == mostAttempts || ctx.Err() != nil {
 			return err
 		}
 	}
@@ -171,7 +102,7 @@ func untilCurrent(ctx context.Context, readAndWrite func() error) error {
 // daemon, and empty for any other error.
 func (a *app) adviceFor(err error) string {
 	problem, refused := errors.AsType[*contract.Problem](err)
-	away := errors.Is(err, client.ErrUnreachable) || errors.Is(err, errNoDaemon)
+	away := errors.Is(err, client.ErrUnreachable) || errors.Is(err, client.ErrNoDaemon)
 	switch {
 	case away && a.env("ELOWEN_URL") != "":
 		return "Check ELOWEN_URL, and that the daemon there is running."
@@ -179,11 +110,11 @@ func (a *app) adviceFor(err error) string {
 		return loginAdvice
 	case away:
 		return "Start it with `elowen up`."
-	case hasStatus(err, http.StatusUnauthorized) && a.env("ELOWEN_TOKEN") != "":
+	case client.HasStatus(err, http.StatusUnauthorized) && a.env("ELOWEN_TOKEN") != "":
 		return "Set ELOWEN_TOKEN to one from `elowen token create` or the daemon's client.json, or unset it to use this home's."
-	case hasStatus(err, http.StatusUnauthorized) && a.env("ELOWEN_URL") != "":
+	case client.HasStatus(err, http.StatusUnauthorized) && a.env("ELOWEN_URL") != "":
 		return "This home's token is not for the daemon at ELOWEN_URL: set ELOWEN_TOKEN to the one in that daemon's client.json."
-	case hasStatus(err, http.StatusUnauthorized):
+	case client.HasStatus(err, http.StatusUnauthorized):
 		return "The token in client.json is not this daemon's. `elowen down` and `elowen up` write a new one."
 	case refused && problem.Code == "unexpected_reply":
 		return "That is not how an Elowen daemon answers: check ELOWEN_URL, or the URL in client.json."

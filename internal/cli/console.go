@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 // console is the terminal at which a person can be asked.
@@ -98,7 +100,7 @@ func (c *console) readHidden(ctx context.Context, prompt string) (string, error)
 		io.Reader
 		io.Writer
 	}{c.in, c.w}, "")
-	secret, err := interruptibly(ctx, func() (string, error) { return editor.ReadPassword(harmless(prompt)) })
+	secret, err := interruptibly(ctx, func() (string, error) { return editor.ReadPassword(termtext.Harmless(prompt)) })
 	_ = term.Restore(fd, before) // it fails only if the terminal is gone
 	if errors.Is(err, io.EOF) {  // how the editor reports Ctrl+C and Ctrl+D
 		c.linef("")

@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/cluster"
 	"github.com/elowend/elowen/internal/home"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 const (
@@ -51,7 +53,7 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func (a *app) showCheck(check contract.Check) {
 	styles := map[string]style{checkOK: green, checkWarning: yellow, checkFailed: red}
-	a.out.styledf(styles[check.Status], "%-8s %s: %s", check.Status, check.Name, oneLine(check.Detail))
+	a.out.styledf(styles[check.Status], "%-8s %s: %s", check.Status, check.Name, termtext.OneLine(check.Detail))
 	if check.Fix != "" {
 		a.out.linef("%-8s fix: %s", "", check.Fix)
 	}
@@ -127,7 +129,7 @@ func checkProgram(name, otherwise, fix string) contract.Check {
 func (a *app) daemonChecks(ctx context.Context) []contract.Check {
 	const name = "daemon"
 	s, err := a.readStatus(ctx)
-	if errors.Is(err, errNoDaemon) {
+	if errors.Is(err, client.ErrNoDaemon) {
 		return []contract.Check{verdict(name, "", err, checkWarning, a.adviceFor(err))}
 	}
 	var own []contract.Check

@@ -10,6 +10,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 // tidyTimeout bounds what is done after an interruption or a refusal.
@@ -36,9 +37,6 @@ type follower struct {
 	view   *view
 	asker  asker
 
-	stream *client.Stream
-	lastID string
-
 	// begun is set once the daemon may have the work.
 	begun         bool
 	first, latest contract.Conversation
@@ -46,7 +44,7 @@ type follower struct {
 
 func (a *app) newFollower(c contract.Conversation, asJSON bool) *follower {
 	return &follower{
-		app: a, path: route("conversations", c.ID), asJSON: asJSON, first: c,
+		app: a, path: client.Route("conversations", c.ID), asJSON: asJSON, first: c,
 		view: newView(a, !asJSON), asker: asker{app: a, console: a.openConsole(), followed: c.ID},
 	}
 }
@@ -55,12 +53,13 @@ func (f *follower) follow(ctx context.Context, w work) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	defer f.out.endLine()
-	defer f.closeStream()
+	feed := f.link().Follow(f.path + "/events")
+	defer feed.Close()
 	defer f.asker.dismiss()
 	f.asker.fail = fail
 
 	// With the snapshot in hand first, nothing of the work can be missed.
-	event, err := f.next(ctx)
+	event, err := feed.Next(ctx)
 	if err == nil {
 		err = f.begin(ctx, w)
 	}
@@ -69,7 +68,7 @@ func (f *follower) follow(ctx context.Context, w work) error {
 			f.view.summary(f.first, f.latest)
 			return w.outcome()
 		} else if err == nil {
-			event, err = f.next(ctx)
+			event, err = feed.Next(ctx)
 		}
 	}
 	if ctx.Err() != nil {
@@ -79,7 +78,7 @@ func (f *follower) follow(ctx context.Context, w work) error {
 }
 
 func (f *follower) begin(ctx context.Context, w work) error {
-	return f.persist(ctx, func() error {
+	return f.link().Persist(ctx, func() error {
 		err := w.begin(ctx)
 		refusal, ok := errors.AsType[*contract.Problem](err)
 		f.begun = f.begun || !ok || refusal.Status >= http.StatusInternalServerError
@@ -97,39 +96,9 @@ func (f *follower) tidy(ctx context.Context, w work, created bool, failure error
 		_ = f.call(ctx, http.MethodDelete, f.path, nil, nil) // it is empty, and the failure says more
 	case interrupted && f.begun:
 		path, command := w.stopCommand()
-		if err := f.call(ctx, http.MethodPost, path, nil, nil); err != nil && !hasCode(err, "workflow_not_running") {
+		if err := f.call(ctx, http.MethodPost, path, nil, nil); err != nil && !client.HasCode(err, "workflow_not_running") {
 			f.notef(red, "The work was not stopped: %v\nStop it with `elowen %s`.", err, command)
 		}
-	}
-}
-
-// next returns the next event, from a new stream if the last has ended.
-func (f *follower) next(ctx context.Context) (event client.Event, err error) {
-	err = f.persist(ctx, func() error {
-		if f.stream == nil {
-			c, err := f.connect()
-			if err != nil {
-				return err
-			}
-			if f.stream, err = c.Stream(ctx, f.path+"/events", f.lastID); err != nil {
-				return err
-			}
-		}
-		if event, err = f.stream.Next(); err != nil {
-			f.closeStream()
-		}
-		return err
-	})
-	if event.ID != "" {
-		f.lastID = event.ID
-	}
-	return event, err
-}
-
-func (f *follower) closeStream() {
-	if f.stream != nil {
-		f.stream.Close()
-		f.stream = nil
 	}
 }
 
@@ -146,14 +115,14 @@ func (f *follower) handle(ctx context.Context, w work, event client.Event) (over
 		fallthrough
 	case contract.EventState:
 		var state contract.State
-		if err := on(event, func(s contract.State) { state, f.latest = s, s.Conversation }); err != nil {
+		if err := client.On(event, func(s contract.State) { state, f.latest = s, s.Conversation }); err != nil {
 			return false, err
 		}
 		return w.onState(ctx, state)
 	case contract.EventNotice:
-		return false, on(event, f.view.notice)
+		return false, client.On(event, f.view.notice)
 	case contract.EventRetry:
-		return false, on(event, f.view.retry)
+		return false, client.On(event, f.view.retry)
 	case contract.EventDeleted:
 		return false, errors.New("the conversation was deleted")
 	}
@@ -169,15 +138,6 @@ func (f *follower) printJSON(event client.Event) error {
 	return err
 }
 
-func on[T any](event client.Event, handle func(T)) error {
-	var data T
-	if err := json.Unmarshal(event.Data, &data); err != nil {
-		return fmt.Errorf("read a %s event: %w", event.Name, err)
-	}
-	handle(data)
-	return nil
-}
-
 // eventLine is an event's members with its type and id, as one line of JSON. A
 // snapshot is told as a state, without the messages of earlier runs.
 func eventLine(event client.Event) (string, error) {
@@ -190,12 +150,12 @@ func eventLine(event client.Event) (string, error) {
 		delete(members, "messages")
 		delete(members, "hasOlder")
 	} else if event.ID != "" {
-		members["id"] = json.RawMessage(compactJSON(event.ID))
+		members["id"] = json.RawMessage(termtext.JSON(event.ID))
 	}
 	delete(members, "type")
-	line := `{"type":` + compactJSON(event.Name)
+	line := `{"type":` + termtext.JSON(event.Name)
 	if len(members) > 0 {
 		line += ","
 	}
-	return harmlessJSON(line+compactJSON(members)[1:]) + "\n", nil
+	return harmlessJSON(line+termtext.JSON(members)[1:]) + "\n", nil
 }

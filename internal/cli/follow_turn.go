@@ -35,16 +35,16 @@ func (t *turnWork) stopCommand() (path, command string) {
 func (t *turnWork) onEvent(event client.Event) error {
 	switch {
 	case event.Name == contract.EventMessage:
-		return on(event, t.onMessage)
+		return client.On(event, t.onMessage)
 	case !t.entered:
 	case event.Name == contract.EventTurn:
-		return on(event, t.onTurnEnd)
+		return client.On(event, t.onTurnEnd)
 	case event.Name == contract.EventDraft:
-		return on(event, t.view.draft)
+		return client.On(event, t.view.draft)
 	case event.Name == contract.EventDelta:
-		return on(event, t.view.delta)
+		return client.On(event, t.view.delta)
 	case event.Name == contract.EventToolOutput:
-		return on(event, t.view.toolOutput)
+		return client.On(event, t.view.toolOutput)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 // workflowWork is one run of a workflow.
@@ -29,7 +30,7 @@ func (w *workflowWork) begin(ctx context.Context) error {
 	case w.fresh != nil:
 		err = w.call(ctx, http.MethodPost, w.path+"/workflows", w.fresh, &run)
 	default:
-		err = w.call(ctx, http.MethodPost, route("workflows", w.workflow.ID, "resume"), contract.Resume{Generation: w.workflow.Generation}, &run)
+		err = w.call(ctx, http.MethodPost, client.Route("workflows", w.workflow.ID, "resume"), contract.Resume{Generation: w.workflow.Generation}, &run)
 	}
 	if err != nil {
 		return err
@@ -57,14 +58,14 @@ func (w *workflowWork) stopCommand() (path, command string) {
 	if w.fresh != nil { // the conversation is its own, and its id may not have come yet
 		return w.path + "/stop", "conversation stop " + w.first.ID
 	}
-	return route("workflows", w.workflow.ID, "stop"), "workflow stop " + w.workflow.ID
+	return client.Route("workflows", w.workflow.ID, "stop"), "workflow stop " + w.workflow.ID
 }
 
 func (w *workflowWork) onEvent(event client.Event) error {
 	if event.Name != contract.EventMessage {
 		return nil
 	}
-	return on(event, func(m contract.Message) {
+	return client.On(event, func(m contract.Message) {
 		if m.ResultID == w.resultID {
 			w.summary = &m
 		}
@@ -73,7 +74,7 @@ func (w *workflowWork) onEvent(event client.Event) error {
 
 func (w *workflowWork) onState(ctx context.Context, state contract.State) (over bool, err error) {
 	var now contract.Workflow
-	err = w.persist(ctx, func() error { return w.call(ctx, http.MethodGet, route("workflows", w.workflow.ID), nil, &now) })
+	err = w.link().Persist(ctx, func() error { return w.call(ctx, http.MethodGet, client.Route("workflows", w.workflow.ID), nil, &now) })
 	if err == nil {
 		err = w.show(now)
 	}
@@ -114,7 +115,7 @@ func (w *workflowWork) show(now contract.Workflow) error {
 		switch changed = true; node.Status {
 		case "pending":
 		case "error", "skipped":
-			w.notef(red, "  %s: %s. %s", node.ID, node.Status, shorten(oneLine(node.Failure)))
+			w.notef(red, "  %s: %s. %s", node.ID, node.Status, shorten(termtext.OneLine(node.Failure)))
 		case "done":
 			w.notef(green, "  %s: done", node.ID)
 		default:
@@ -128,7 +129,7 @@ func (w *workflowWork) show(now contract.Workflow) error {
 }
 
 func (w *workflowWork) printWorkflow() error {
-	return w.printJSON(client.Event{Name: "workflow", Data: []byte(compactJSON(w.workflow))})
+	return w.printJSON(client.Event{Name: "workflow", Data: []byte(termtext.JSON(w.workflow))})
 }
 
 func (w *workflowWork) outcome() error {

@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 const (
@@ -16,8 +15,6 @@ const (
 	// lineRunes is how much of a long line a summary shows.
 	lineRunes = 240
 )
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func shorten(text string) string {
 	count := 0
@@ -29,21 +26,11 @@ func shorten(text string) string {
 	return text
 }
 
-func indent(text string) string {
-	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\r\n"), "\n", "\n  ")
-}
-
-// dollars writes micro-dollars in full, so that no cost is rounded to zero.
-func dollars(micro int64) string {
-	fraction := fmt.Sprintf("%06d", micro%1e6)
-	return fmt.Sprintf("$%d.%s%s", micro/1e6, fraction[:2], strings.TrimRight(fraction[2:], "0"))
-}
-
 func describeCost(micro *int64) string {
 	if micro == nil {
 		return unknown
 	}
-	return dollars(*micro)
+	return termtext.Dollars(*micro)
 }
 
 func describeTime(at time.Time) string { return at.Local().Format("2006-01-02 15:04") }
@@ -59,32 +46,6 @@ func describeUsage(u contract.Usage) string {
 	return fmt.Sprintf("%d tokens in (%d cached), %d out, cost %s", u.Input+u.CacheRead+u.CacheWrite, u.CacheRead, u.Output, describeCost(u.Cost))
 }
 
-// describeCall names a call by the argument that says most about it.
 func describeCall(call contract.ToolCall) string {
-	subject := call.RawArguments
-	for _, name := range []string{"command", "pattern", "file_path", "path", "id", "task", "nodesFile", "workflowId"} {
-		if subject == "" {
-			_ = json.Unmarshal(call.Arguments[name], &subject) // absent, or not text
-		}
-	}
-	if subject == "" && len(call.Arguments) > 0 {
-		subject = compactJSON(call.Arguments)
-	}
-	return shorten(oneLine(call.Name + " " + subject))
-}
-
-func describeRule(rule contract.Rule) string {
-	if rule.Command == "" {
-		return rule.Action + " " + rule.Tool
-	}
-	return fmt.Sprintf("%s %s %q", rule.Action, rule.Tool, rule.Command)
-}
-
-// compactJSON is for values that came from JSON, and so cannot fail to encode.
-func compactJSON(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSuffix(text.String(), "\n")
+	return shorten(termtext.OneLine(call.Name + " " + termtext.Subject(call)))
 }

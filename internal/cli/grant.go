@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 )
 
 // grant is one entry of an account's lists.
@@ -116,7 +117,7 @@ func (a *app) editGrants(ctx context.Context, name string, edit grantEdit) error
 	if !slices.Equal(before.projects, after.projects) { // or a personal project made meanwhile would be lost
 		change.ProjectIDs = after.projects
 	}
-	if err := a.change(ctx, http.MethodPatch, route("users", user.ID), change, "Changed the grants of "+user.Username); err != nil {
+	if err := a.change(ctx, http.MethodPatch, client.Route("users", user.ID), change, "Changed the grants of "+user.Username); err != nil {
 		return err
 	}
 	if user.PresetID != "" {

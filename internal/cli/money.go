@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 // monthlyCap is a flag in dollars, or "none".
@@ -33,7 +34,7 @@ func (c *monthlyCap) String() string {
 	if c.change.MicroDollars == nil {
 		return ""
 	}
-	return dollars(*c.change.MicroDollars)
+	return termtext.Dollars(*c.change.MicroDollars)
 }
 
 func (*monthlyCap) Type() string { return "DOLLARS" }
@@ -42,17 +43,17 @@ func describeCap(micro *int64) string {
 	if micro == nil {
 		return none
 	}
-	return dollars(*micro)
+	return termtext.Dollars(*micro)
 }
 
 func describeSpend(spend int64, limit *int64) string {
 	switch {
 	case limit == nil:
-		return dollars(spend) + ", with no cap"
+		return termtext.Dollars(spend) + ", with no cap"
 	case spend >= *limit:
-		return fmt.Sprintf("%s of %s: the cap is reached", dollars(spend), dollars(*limit))
+		return fmt.Sprintf("%s of %s: the cap is reached", termtext.Dollars(spend), termtext.Dollars(*limit))
 	}
-	return dollars(spend) + " of " + dollars(*limit)
+	return termtext.Dollars(spend) + " of " + termtext.Dollars(*limit)
 }
 
 func describeQuota(quota *contract.Quota) string {
@@ -79,7 +80,7 @@ func inCurrency(micro int64, currency string) string {
 	case micro < 0:
 		return "-" + inCurrency(max(-micro, 0), currency)
 	case strings.EqualFold(currency, "USD"):
-		return dollars(micro)
+		return termtext.Dollars(micro)
 	}
-	return strings.TrimPrefix(dollars(micro), "$") + " " + currency
+	return strings.TrimPrefix(termtext.Dollars(micro), "$") + " " + currency
 }

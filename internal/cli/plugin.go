@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -40,7 +42,7 @@ func (a *app) layerCommand(usage, summary string, run func(context.Context, plug
 	var chatbot string
 	var command *cobra.Command
 	command = leaf(usage, summary, func(ctx context.Context, args []string) error {
-		layer := pluginLayer{plugin: args[0], path: route("settings", "plugins", args[0])}
+		layer := pluginLayer{plugin: args[0], path: client.Route("settings", "plugins", args[0])}
 		switch {
 		case defaults:
 			layer.path += "/defaults"
@@ -53,7 +55,7 @@ func (a *app) layerCommand(usage, summary string, run func(context.Context, plug
 			} else if user.Kind != "chatbot" {
 				return fmt.Errorf("%s is no chatbot: a person changes their own settings with --personal", user.Username)
 			}
-			layer.path = route("users", user.ID) + layer.path
+			layer.path = client.Route("users", user.ID) + layer.path
 		}
 		return untilCurrent(ctx, func() error {
 			fresh := layer
@@ -103,7 +105,7 @@ func (l pluginLayer) describe(s sdk.Setting) string {
 	case l.Values[s.Name] != nil:
 		return string(l.Values[s.Name])
 	case s.Default != nil:
-		return "not set (built in: " + compactJSON(s.Default) + ")"
+		return "not set (built in: " + termtext.JSON(s.Default) + ")"
 	}
 	return "not set"
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 )
 
 func (a *app) presetCommand() *cobra.Command {
@@ -26,7 +27,7 @@ func (a *app) presetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.change(ctx, http.MethodDelete, route("presets", preset.ID), nil, "Deleted the preset "+preset.Name)
+		return a.change(ctx, http.MethodDelete, client.Route("presets", preset.ID), nil, "Deleted the preset "+preset.Name)
 	})
 	return group("preset", "Keep bundles of grants, projects and settings for accounts to follow",
 		list.command(a), a.presetShowCommand(), a.presetCreateCommand(), a.presetEditCommand(), remove)
@@ -123,7 +124,7 @@ func (a *app) presetEditCommand() *cobra.Command {
 			if err := a.applyToPreset(ctx, f, &preset); err != nil {
 				return err
 			}
-			return a.change(ctx, http.MethodPut, route("presets", preset.ID), preset, "Changed the preset "+preset.Name)
+			return a.change(ctx, http.MethodPut, client.Route("presets", preset.ID), preset, "Changed the preset "+preset.Name)
 		})
 	})
 	command.Long = "Change a preset, and with it its accounts. A list that you give replaces the whole\nlist, and --tool '' empties it."

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 const noProviders = "No provider is set up. Add one with `elowen provider add`."
@@ -25,7 +27,7 @@ func (a *app) providerCommand() *cobra.Command {
 		},
 	}
 	remove := leaf("remove NAME", "Remove a provider and its keys", func(ctx context.Context, args []string) error {
-		return a.change(ctx, http.MethodDelete, route("providers", args[0]), nil, "Removed the provider "+args[0])
+		return a.change(ctx, http.MethodDelete, client.Route("providers", args[0]), nil, "Removed the provider "+args[0])
 	})
 	return group("provider", "Set up model services",
 		a.providerAddCommand(), list.command(a), a.providerTestCommand(), remove, a.accountCommand())
@@ -77,13 +79,13 @@ func (a *app) providerTestCommand() *cobra.Command {
 			return err
 		}
 		var result contract.ProviderTestResult
-		if err := c.Call(ctx, http.MethodPost, route("providers", args[0], "test"), test, &result); err != nil {
+		if err := c.Call(ctx, http.MethodPost, client.Route("providers", args[0], "test"), test, &result); err != nil {
 			return err
 		}
 		if asJSON {
 			return a.out.json(result)
 		}
-		a.out.linef("%s answered in %d ms: %s", result.Model, result.DurationMs, shorten(oneLine(result.Reply)))
+		a.out.linef("%s answered in %d ms: %s", result.Model, result.DurationMs, shorten(termtext.OneLine(result.Reply)))
 		return nil
 	})
 	command.Flags().StringVar(&test.Model, "model", "", "the model `ID` to ask (default: the provider's first)")
@@ -98,7 +100,7 @@ func (a *app) modelCommand() *cobra.Command {
 		row: func(m contract.Model) []string {
 			input, output := unknown, unknown
 			if m.Price != nil {
-				input, output = dollars(m.Price.Input), dollars(m.Price.Output)
+				input, output = termtext.Dollars(m.Price.Input), termtext.Dollars(m.Price.Output)
 			}
 			if m.Default {
 				m.Name += " (default)"

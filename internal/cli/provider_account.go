@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 )
 
 func (a *app) accountCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func (a *app) accountCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.change(ctx, method, route("providers", args[0], "accounts", id), in, done+" the account "+args[1])
+			return a.change(ctx, method, client.Route("providers", args[0], "accounts", id), in, done+" the account "+args[1])
 		})
 	}
 	return group("account", "Keep further keys to fail over to",
@@ -44,7 +45,7 @@ func (a *app) accountAddCommand() *cobra.Command {
 		} else if account.APIKey == "" {
 			return errors.New("an account needs a key: name its variable with --api-key-env")
 		}
-		return a.change(ctx, http.MethodPost, route("providers", args[0], "accounts"), account, "Added the account "+args[1])
+		return a.change(ctx, http.MethodPost, client.Route("providers", args[0], "accounts"), account, "Added the account "+args[1])
 	})
 	keyEnvFlag(command, &keyEnv)
 	return command
@@ -60,7 +61,7 @@ func (a *app) accountCapCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.change(ctx, http.MethodPatch, route("providers", args[0], "accounts", id), contract.ProviderAccountChange{MonthlyCap: limit.change},
+		return a.change(ctx, http.MethodPatch, client.Route("providers", args[0], "accounts", id), contract.ProviderAccountChange{MonthlyCap: limit.change},
 			fmt.Sprintf("The monthly cap of the account %s is now %s", args[1], describeCap(limit.change.MicroDollars)))
 	})
 }

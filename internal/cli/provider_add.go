@@ -14,8 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/catalog"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 const apiNames = "anthropic, openai-chat, openai-responses or google"
@@ -51,7 +53,7 @@ func (p *price) String() string {
 	if p.micro == nil {
 		return ""
 	}
-	return dollars(*p.micro)
+	return termtext.Dollars(*p.micro)
 }
 
 func (*price) Type() string { return "DOLLARS" }
@@ -120,7 +122,7 @@ func (a *app) addProvider(ctx context.Context, f providerFlags) error {
 		return err
 	}
 	var added contract.Provider
-	if err := a.call(ctx, http.MethodPost, "/providers", want, &added); hasStatus(err, http.StatusConflict) {
+	if err := a.call(ctx, http.MethodPost, "/providers", want, &added); client.HasStatus(err, http.StatusConflict) {
 		return fmt.Errorf("%w (--replace)", err)
 	} else if err != nil {
 		return err

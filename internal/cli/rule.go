@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 func (a *app) ruleCommand() *cobra.Command {
@@ -22,7 +24,7 @@ func (a *app) ruleCommand() *cobra.Command {
 		},
 	}
 	remove := leaf("remove ID", "Remove a rule", func(ctx context.Context, args []string) error {
-		return a.change(ctx, http.MethodDelete, route("rules", args[0]), nil, "Removed rule "+args[0])
+		return a.change(ctx, http.MethodDelete, client.Route("rules", args[0]), nil, "Removed rule "+args[0])
 	})
 	return group("rule", "Say what tools may do without asking", list.command(a), a.ruleAddCommand(), remove)
 }
@@ -44,7 +46,7 @@ func (a *app) ruleAddCommand() *cobra.Command {
 		if err := a.call(ctx, http.MethodPost, "/rules", rule, &rule); err != nil {
 			return err
 		}
-		a.out.linef("Added rule %s: %s", rule.ID, describeRule(rule))
+		a.out.linef("Added rule %s: %s", rule.ID, termtext.Rules(rule))
 		return nil
 	})
 	command.Example = "  elowen rule add allow Bash 'go test *'"

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/turn"
 )
@@ -137,7 +138,7 @@ func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conv
 	if f.reasoning != "" {
 		change.ReasoningLevel = &f.reasoning
 	}
-	err = a.call(ctx, http.MethodPatch, route("conversations", id), change, &c)
+	err = a.call(ctx, http.MethodPatch, client.Route("conversations", id), change, &c)
 	return c, false, err
 }
 

@@ -10,9 +10,10 @@ import (
 	"sync"
 	"text/tabwriter"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 // style is the parameter of a terminal's colour sequence.
@@ -62,7 +63,7 @@ func (s *screen) write(text string) {
 }
 
 // text continues the current line.
-func (s *screen) text(text string) { s.write(harmless(text)) }
+func (s *screen) text(text string) { s.write(termtext.Harmless(text)) }
 
 // endLine ends the current line, if one is begun.
 func (s *screen) endLine() {
@@ -77,7 +78,7 @@ func (s *screen) endLine() {
 func (s *screen) linef(format string, args ...any) { s.styledf(plain, format, args...) }
 
 func (s *screen) styledf(as style, format string, args ...any) {
-	text := harmless(fmt.Sprintf(format, args...))
+	text := termtext.Harmless(fmt.Sprintf(format, args...))
 	if s.colour && as != plain {
 		text = "\x1b[" + string(as) + "m" + text + "\x1b[0m"
 	}
@@ -91,7 +92,7 @@ func (s *screen) table(rows [][]string) {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = harmless(oneLine(cell))
+			cells[i] = termtext.Harmless(termtext.OneLine(cell))
 		}
 		_, _ = io.WriteString(aligner, strings.TrimRight(strings.Join(cells, "\t"), " ")+"\n") // a builder cannot fail
 	}
@@ -109,24 +110,6 @@ func (s *screen) json(value any) error {
 	err := encoder.Encode(value)
 	s.write(harmlessJSON(data.String()))
 	return err
-}
-
-// harmless makes visible whatever would control a terminal or reorder a line.
-// It hides nothing, because people approve commands by what they read.
-func harmless(text string) string {
-	const pictures = 0x2400 // Unicode's block of signs for control characters
-	var safe strings.Builder
-	for i, r := range text {
-		switch {
-		case r == '\n', r == '\t', strings.HasPrefix(text[i:], "\r\n"):
-		case r < ' ':
-			r += pictures
-		case unicode.IsControl(r), r >= '\u202A' && r <= '\u202E', r >= '\u2066' && r <= '\u2069':
-			r = utf8.RuneError
-		}
-		safe.WriteRune(r)
-	}
-	return safe.String()
 }
 
 // harmlessJSON escapes the control characters that JSON allows in a string.

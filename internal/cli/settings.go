@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 // settingsRevision is one revision of the instance's settings, or of a person's.
@@ -142,7 +143,7 @@ func (a *app) projectIDs(ctx context.Context, list json.RawMessage) (json.RawMes
 		return nil, err
 	}
 	ids, err := projects.ids(names)
-	return json.RawMessage(compactJSON(ids)), err
+	return json.RawMessage(termtext.JSON(ids)), err
 }
 
 func noSuchSetting(name string, personal bool) error {
@@ -175,7 +176,7 @@ func (r settingsRevision) patch(name string, text *string) (contract.Object, err
 		if members[member] = value; text == nil {
 			delete(members, member)
 		}
-		value = json.RawMessage(compactJSON(members))
+		value = json.RawMessage(termtext.JSON(members))
 	}
 	return contract.Object{top: value}, nil
 }
@@ -184,9 +185,9 @@ func (r settingsRevision) patch(name string, text *string) (contract.Object, err
 func parseLike(other json.RawMessage, text string) json.RawMessage {
 	switch valid := json.Valid([]byte(text)); {
 	case other[0] == '"' && (!valid || text[0] != '"'):
-		text = compactJSON(text)
+		text = termtext.JSON(text)
 	case other[0] == '[' && !strings.HasPrefix(text, "["):
-		text = compactJSON(strings.Fields(strings.ReplaceAll(text, ",", " ")))
+		text = termtext.JSON(strings.Fields(strings.ReplaceAll(text, ",", " ")))
 	case !valid:
 		return nil
 	}

@@ -49,12 +49,12 @@ func (a *app) statusCommand() *cobra.Command {
 func (a *app) readStatus(ctx context.Context) (s status, err error) {
 	if dir, err := home.Find(a.Getenv); err == nil && a.env("ELOWEN_URL") == "" {
 		if pid, err := daemon.Holder(dir); pid == 0 && err == nil {
-			return s, fmt.Errorf("%w in %s", errNoDaemon, dir)
+			return s, fmt.Errorf("%w in %s", client.ErrNoDaemon, dir)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*probeTimeout)
 	defer cancel()
-	err = a.ask(ctx, func(ctx context.Context, c *client.Client) error {
+	err = a.link().Ask(ctx, func(ctx context.Context, c *client.Client) error {
 		s.URL = c.URL
 		if err := c.Call(ctx, http.MethodGet, "/health", nil, &s.Health); err != nil || s.PID != 0 {
 			return err
@@ -62,7 +62,7 @@ func (a *app) readStatus(ctx context.Context) (s status, err error) {
 		// Health is open to anyone, so it does not show a wrong token.
 		return c.Call(ctx, http.MethodGet, "/me", nil, new(contract.Me))
 	})
-	if hasStatus(err, http.StatusServiceUnavailable) {
+	if client.HasStatus(err, http.StatusServiceUnavailable) {
 		err = fmt.Errorf("the daemon at %s takes no work, because its database is unavailable", s.URL)
 	}
 	return s, err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 )
 
 const tokensPath = "/auth/tokens"
@@ -66,7 +67,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.change(ctx, http.MethodDelete, tokensPath+route(token.ID), nil, "Revoked "+token.Name)
+		return a.change(ctx, http.MethodDelete, tokensPath+client.Route(token.ID), nil, "Revoked "+token.Name)
 	})
 	command.Flags().BoolVarP(&sure, "yes", "y", false, "do not ask before revoking the token in use")
 	return command

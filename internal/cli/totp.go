@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 func (a *app) totpCommand() *cobra.Command {
@@ -52,7 +54,7 @@ func (a *app) enableTOTP(ctx context.Context, _ []string) error {
 		return err
 	}
 	a.out.linef("Two-factor login is on. Keep these recovery codes. Each works once, and they are not shown again:\n%s",
-		indent(strings.Join(recovery.RecoveryCodes, "\n")))
+		termtext.Indent(strings.Join(recovery.RecoveryCodes, "\n")))
 	return nil
 }
 
@@ -70,7 +72,7 @@ func (a *app) withCode(ctx context.Context, prompt string, use func(contract.Cod
 		if code == "" {
 			return errors.New("no code was given, so nothing was changed")
 		}
-		if err = use(contract.Code{Code: code}); !hasCode(err, "invalid_code") || asTerminal(a.Stdin) == nil || attempt == mostAttempts {
+		if err = use(contract.Code{Code: code}); !client.HasCode(err, "invalid_code") || asTerminal(a.Stdin) == nil || attempt == mostAttempts {
 			return err
 		}
 		a.log.styledf(yellow, "%v", err)

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/daemon"
 	"github.com/elowend/elowen/internal/home"
 )
@@ -183,7 +184,7 @@ func (a *app) probe(ctx context.Context, pid int) (string, error) {
 	defer cancel()
 	var health contract.Health
 	switch err := c.Call(ctx, http.MethodGet, "/health", nil, &health); {
-	case hasStatus(err, http.StatusServiceUnavailable):
+	case client.HasStatus(err, http.StatusServiceUnavailable):
 		return "", errNoDatabase
 	case err != nil:
 		return "", err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 // usageFlags is what `usage` was told.
@@ -74,7 +75,7 @@ func (a *app) showUsage(ctx context.Context, f usageFlags) error {
 		query.Set("accountId", user.ID)
 	}
 	if f.asCSV {
-		return a.ask(ctx, func(ctx context.Context, c *client.Client) error {
+		return a.link().Ask(ctx, func(ctx context.Context, c *client.Client) error {
 			file, err := c.Download(ctx, "/usage.csv?"+query.Encode())
 			a.out.text(string(file))
 			return err
@@ -132,9 +133,9 @@ func usageCells(r contract.UsageRow) (cells []string) {
 	}
 	switch r.Unpriced {
 	case 0:
-		return append(cells, dollars(r.Cost))
+		return append(cells, termtext.Dollars(r.Cost))
 	case r.Requests:
 		return append(cells, "unpriced")
 	}
-	return append(cells, fmt.Sprintf("%s + %d unpriced", dollars(r.Cost), r.Unpriced))
+	return append(cells, fmt.Sprintf("%s + %d unpriced", termtext.Dollars(r.Cost), r.Unpriced))
 }

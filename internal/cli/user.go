@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 const usersPath = "/users?limit=1000"
@@ -20,7 +22,7 @@ func (a *app) userCommand() *cobra.Command {
 		usage: "list", summary: "List the accounts, with this month's spend", fetch: from[contract.User](a, usersPath),
 		heading: []string{"ID", "NAME", "ROLE", "SPEND", "CAP", "TOOLS"},
 		row: func(u contract.User) []string {
-			return []string{u.ID, u.Username, describeRole(u), dollars(u.Spend), describeCap(u.MonthlyCap), shorten(describeList(u.Tools))}
+			return []string{u.ID, u.Username, describeRole(u), termtext.Dollars(u.Spend), describeCap(u.MonthlyCap), shorten(describeList(u.Tools))}
 		},
 	}
 	alter := func(name, summary, method, suffix string, in any, done string) *cobra.Command {
@@ -29,7 +31,7 @@ func (a *app) userCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.change(ctx, method, route("users", user.ID)+suffix, in, done+" "+user.Username)
+			return a.change(ctx, method, client.Route("users", user.ID)+suffix, in, done+" "+user.Username)
 		})
 	}
 	return group("user", "Look after accounts",
@@ -68,7 +70,7 @@ func (a *app) userShowCommand() *cobra.Command {
 		rows := [][]string{{"Name", user.Username}, {"ID", user.ID}, {"Role", describeRole(user)}, {"This month", describeSpend(user.Spend, user.MonthlyCap)}}
 		if user.PresetID != "" {
 			presets, err := a.presets(ctx)
-			if err != nil && !hasStatus(err, http.StatusForbidden) { // only an administrator learns its name
+			if err != nil && !client.HasStatus(err, http.StatusForbidden) { // only an administrator learns its name
 				return err
 			}
 			rows = append(rows, []string{"Preset", presets.names(user.PresetID)[0]})
@@ -106,7 +108,7 @@ func (a *app) userSetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.change(ctx, http.MethodPatch, route("users", user.ID), change, "Changed "+user.Username)
+		return a.change(ctx, http.MethodPatch, client.Route("users", user.ID), change, "Changed "+user.Username)
 	})
 	command.Example = "  elowen user set dana --cap 25\n  elowen user set dana --admin=false --preset none"
 	command.Flags().BoolVar(&admin, "admin", false, "make it an administrator, or with =false no longer one")
@@ -134,7 +136,7 @@ func (a *app) userDeleteCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.change(ctx, http.MethodDelete, route("users", user.ID), nil, "Deleted "+user.Username)
+		return a.change(ctx, http.MethodDelete, client.Route("users", user.ID), nil, "Deleted "+user.Username)
 	})
 	command.Flags().BoolVarP(&sure, "yes", "y", false, "do not ask first")
 	return command

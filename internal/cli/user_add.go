@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 )
 
 // userFlags is what `user add` was told.
@@ -48,7 +49,7 @@ func (a *app) addUser(ctx context.Context, f userFlags) error {
 		return err
 	}
 	var added contract.User
-	if err := a.call(ctx, http.MethodPost, "/users", want, &added); hasCode(err, "project_required") {
+	if err := a.call(ctx, http.MethodPost, "/users", want, &added); client.HasCode(err, "project_required") {
 		return fmt.Errorf("%w (--project NAME or --personal-project)", err)
 	} else if err != nil {
 		return err

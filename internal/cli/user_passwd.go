@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 )
 
 func (a *app) passwdCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func (a *app) passwdCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.change(ctx, http.MethodPut, route("users", user.ID, "password"), contract.NewPassword{Password: password}, "Set the password of "+user.Username)
+		return a.change(ctx, http.MethodPut, client.Route("users", user.ID, "password"), contract.NewPassword{Password: password}, "Set the password of "+user.Username)
 	})
 	command.Long = "Set an account's password, or your own, and end its logins. An administrator, such as the\n" +
 		"holder of client.json, needs neither the current password nor the first start's link."

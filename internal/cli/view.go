@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 const (
@@ -80,7 +81,7 @@ func (v *view) message(m contract.Message) {
 		v.result(m)
 	default:
 		if m.About != "" {
-			v.notef(bold, "< %s", shorten(oneLine(m.About)))
+			v.notef(bold, "< %s", shorten(termtext.OneLine(m.About)))
 			v.result(m)
 			return
 		}
@@ -161,7 +162,7 @@ func (v *view) notice(n contract.Notice) { v.notef(yellow, "%s", n.Message) }
 // summary says what the conversation has used between two of its states.
 func (v *view) summary(before, after contract.Conversation) {
 	for _, process := range after.Processes {
-		v.notef(faint, "Still running as a %s: %s", process.Mode, shorten(oneLine(process.Command)))
+		v.notef(faint, "Still running as a %s: %s", process.Mode, shorten(termtext.OneLine(process.Command)))
 	}
 	from, to := before.Usage, after.Usage
 	used := contract.Usage{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -55,7 +56,7 @@ func TestCommandOutputIsBoundedAndShownOnce(t *testing.T) {
 
 func TestTextCannotControlATerminal(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, "␛]0;a␇ b␍c␈ \uFFFD\uFFFD\uFFFD\uFFFD\tž\r\n", harmless("\x1b]0;a\a b\rc\b \u009b\x7f\u202e\xff\tž\r\n"))
+	assert.Equal(t, "␛]0;a␇ b␍c␈ \uFFFD\uFFFD\uFFFD\uFFFD\tž\r\n", termtext.Harmless("\x1b]0;a\a b\rc\b \u009b\x7f\u202e\xff\tž\r\n"))
 	assert.Equal(t, `"\u009b\u007fž"`+"\n", harmlessJSON("\"\u009b\x7fž\"\n"))
 }
 

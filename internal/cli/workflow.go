@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/workflow"
 )
@@ -26,7 +27,7 @@ func (a *app) workflowCommand() *cobra.Command {
 		},
 	}
 	stop := leaf("stop ID", "Stop a workflow and its running nodes", func(ctx context.Context, args []string) error {
-		return a.change(ctx, http.MethodPost, route("workflows", args[0], "stop"), nil, "Stopped the workflow "+args[0])
+		return a.change(ctx, http.MethodPost, client.Route("workflows", args[0], "stop"), nil, "Stopped the workflow "+args[0])
 	})
 	return group("workflow", "Run graphs of sub-agents",
 		a.workflowRunCommand(), list.command(a), a.workflowStatusCommand(), a.workflowResultCommand(), a.workflowResumeCommand(), stop)
@@ -62,7 +63,7 @@ func (a *app) workflowResumeCommand() *cobra.Command {
 	var f runFlags
 	command := leaf("resume ID", "Run a workflow's unfinished nodes again", func(ctx context.Context, args []string) error {
 		var ended contract.Workflow
-		if err := a.call(ctx, http.MethodGet, route("workflows", args[0]), nil, &ended); err != nil {
+		if err := a.call(ctx, http.MethodGet, client.Route("workflows", args[0]), nil, &ended); err != nil {
 			return err
 		}
 		// This is refused here, before the switches of work that is under way change.
@@ -87,7 +88,7 @@ func (a *app) workflowStatusCommand() *cobra.Command {
 	var asJSON bool
 	command := leaf("status ID", "Show a workflow's nodes", func(ctx context.Context, args []string) error {
 		var w contract.Workflow
-		if err := a.call(ctx, http.MethodGet, route("workflows", args[0]), nil, &w); err != nil {
+		if err := a.call(ctx, http.MethodGet, client.Route("workflows", args[0]), nil, &w); err != nil {
 			return err
 		}
 		if asJSON {
@@ -114,7 +115,7 @@ func (a *app) workflowResultCommand() *cobra.Command {
 	var asJSON bool
 	command := leaf("result ID NODE", "Print a node's whole result", func(ctx context.Context, args []string) error {
 		var result contract.Result
-		if err := a.call(ctx, http.MethodGet, route("workflows", args[0], "result")+"?node="+url.QueryEscape(args[1]), nil, &result); err != nil {
+		if err := a.call(ctx, http.MethodGet, client.Route("workflows", args[0], "result")+"?node="+url.QueryEscape(args[1]), nil, &result); err != nil {
 			return err
 		}
 		if asJSON {

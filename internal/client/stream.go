@@ -65,3 +65,13 @@ func (s *Stream) Next() (Event, error) {
 
 // Close ends the stream.
 func (s *Stream) Close() { _ = s.body.Close() }
+
+// On hands an event's data to handle.
+func On[T any](event Event, handle func(T)) error {
+	var data T
+	if err := json.Unmarshal(event.Data, &data); err != nil {
+		return fmt.Errorf("read a %s event: %w", event.Name, err)
+	}
+	handle(data)
+	return nil
+}
