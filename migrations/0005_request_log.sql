@@ -22,6 +22,13 @@ CREATE TABLE request_segments (
     PRIMARY KEY (conversation_id, hash)
 ) WITH (autovacuum_vacuum_threshold = 500, autovacuum_vacuum_scale_factor = 0.02);
 
+-- LZ4 is several times faster than the default, on a server that is built with it.
+DO $$ BEGIN
+    ALTER TABLE request_segments ALTER body SET COMPRESSION lz4;
+    ALTER TABLE entries ALTER payload SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN NULL;
+END $$;
+
 CREATE FUNCTION delete_conversation_rows() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM entries WHERE conversation_id = OLD.id;

@@ -95,7 +95,10 @@ func (a agents) continueLocked(ctx context.Context, parent, child conversations.
 	if err := a.checkRoom(ctx, parent); err != nil {
 		return call, err
 	}
-	return a.open(ctx, child, message, "")
+	if call, err = a.open(ctx, child, message.Unattended, ""); err != nil {
+		return call, err
+	}
+	return call, a.tell(ctx, child, call.ID, message)
 }
 
 // restriction works out whether a child, and the call that a caller continues

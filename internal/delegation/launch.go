@@ -39,81 +39,91 @@ func (s *Service) checkRoom(ctx context.Context, parent conversations.Conversati
 }
 
 // Launch creates a child of a locked conversation, and opens its first call.
-func (s *Service) Launch(ctx context.Context, parent conversations.Conversation, plan Plan, how Launch) (delegations.Call, error) {
-	scope, name := ScopeOf(parent).Narrowed(plan.scope), journal.Title(cmp.Or(how.Name, plan.Text))
-	child, err := s.Store.Conversations.Create(ctx, conversations.Options{
+func (s *Service) Launch(ctx context.Context, parent conversations.Conversation, plan Plan, how Launch) (call delegations.Call, err error) {
+	task := &journal.Input{Text: plan.Text, Unattended: how.Unattended}
+	var past []journal.Entry
+	if plan.fork {
+		task.Before = []string{forkDirective}
+		if past, err = s.Store.Entries.Branch(ctx, parent.ID, entries.Range{}); err != nil {
+			return call, err
+		}
+	}
+	err = s.Store.DB.Batch(ctx, func(ctx context.Context) error {
+		child, err := s.Store.Conversations.Insert(ctx, childOptions(parent, plan, how.Name))
+		if err == nil && plan.fork {
+			child.LastSeq, err = s.inherit(ctx, child.ID, past, how.ForkSeq)
+		}
+		if err == nil {
+			call, err = s.open(ctx, child, how.Unattended, how.WorkflowID)
+		}
+		if err != nil {
+			return err
+		}
+		s.wakeAfterCommit(ctx, child)
+		return s.Store.Inbox.AcceptFirst(ctx, child.ID, asTask(task, call.ID), task)
+	})
+	return call, err
+}
+
+func childOptions(parent conversations.Conversation, plan Plan, name string) conversations.Options {
+	scope := ScopeOf(parent).Narrowed(plan.scope)
+	return conversations.Options{
 		AccountID: parent.AccountID, ProjectID: parent.ProjectID, SearchPath: parent.SearchPath, Core: parent.Core,
-		Title: name, WorkDir: plan.workDir, Model: plan.model, ReasoningLevel: plan.level,
+		Title: journal.Title(cmp.Or(name, plan.Text)), WorkDir: plan.workDir, Model: plan.model, ReasoningLevel: plan.level,
 		Descent: conversations.Descent{
 			Ancestors: parent.Lineage(), Tools: scope.Tools, ReadOnly: scope.ReadOnly,
 			TypeReadOnly: plan.definition.ReadOnly, Type: plan.definition.Name, RolePrompt: plan.definition.Prompt,
 		},
-	})
-	if err != nil {
-		return delegations.Call{}, err
 	}
-	task := &journal.Input{Text: plan.Text, Unattended: how.Unattended}
-	if plan.fork {
-		task.Before = []string{forkDirective}
-		if child.LastSeq, err = s.inherit(ctx, parent.ID, child.ID, how.ForkSeq); err != nil {
-			return delegations.Call{}, err
-		}
-	}
-	return s.open(ctx, child, task, how.WorkflowID)
 }
 
-// open begins a call of a locked or new child. The task's id is the call's.
-func (s *Service) open(ctx context.Context, child conversations.Conversation, task *journal.Input, workflowID string) (delegations.Call, error) {
+// open begins a call of a locked or new child. Its task must have the call's id.
+func (s *Service) open(ctx context.Context, child conversations.Conversation, unattended bool, workflowID string) (delegations.Call, error) {
 	call := delegations.Call{
 		ID: ids.New(), ParentID: child.ParentID(), ChildID: child.ID, Name: child.Title,
-		AfterSeq: child.LastSeq, Unattended: task.Unattended, WorkflowID: workflowID,
+		AfterSeq: child.LastSeq, Unattended: unattended, WorkflowID: workflowID,
 	}
-	if err := s.Store.Delegations.Open(ctx, call); err != nil {
-		return call, err
-	}
-	return call, s.tell(ctx, child, call.ID, task)
+	return call, s.Store.Delegations.Open(ctx, call)
 }
 
 func (s *Service) tell(ctx context.Context, child conversations.Conversation, id string, input *journal.Input) error {
-	input.Source, input.ID = journal.SourceParent, id
 	s.wakeAfterCommit(ctx, child)
-	_, err := s.Store.Inbox.Accept(ctx, child.ID, "task:"+id, input, "")
+	_, err := s.Store.Inbox.Accept(ctx, child.ID, asTask(input, id), input, "")
 	return err
+}
+
+// asTask marks an input as a parent's, and returns its key in the inbox.
+func asTask(input *journal.Input, id string) (key string) {
+	input.Source, input.ID = journal.SourceParent, id
+	return "task:" + id
 }
 
 // inherit copies a parent's branch up to one of its replies, which is exactly
 // what that reply's request was made of, and returns the child's new leaf.
-func (s *Service) inherit(ctx context.Context, parentID, childID string, before int64) (leaf int64, err error) {
-	branch, err := s.Store.Entries.Branch(ctx, parentID, entries.Range{})
-	if err != nil {
-		return 0, err
+func (s *Service) inherit(ctx context.Context, childID string, branch []journal.Entry, before int64) (leaf int64, err error) {
+	var state journal.State
+	add := func(entry journal.Entry) (err error) {
+		if entry.JSON, entry.Payload, err = journal.Encode(inherited(entry.Payload)); err != nil {
+			return err
+		}
+		state.Apply(entry)
+		leaf = entry.Seq
+		return s.Store.Entries.Inherit(ctx, childID, entry)
 	}
-	err = s.Store.DB.Batch(ctx, func(ctx context.Context) error {
-		var state journal.State
-		add := func(entry journal.Entry) (err error) {
-			if entry.JSON, entry.Payload, err = journal.Encode(inherited(entry.Payload)); err != nil {
-				return err
-			}
-			state.Apply(entry)
-			leaf = entry.Seq
-			return s.Store.Entries.Inherit(ctx, childID, entry)
-		}
-		next := func(payload journal.Payload) journal.Entry {
-			return journal.Entry{Seq: leaf + 1, Parent: leaf, At: time.Now(), Payload: payload}
-		}
-		for i := 0; i < len(branch) && branch[i].Seq < before && err == nil; i++ {
-			err = add(branch[i])
-		}
-		// A person can start a workflow in the middle of a round.
-		for _, call := range state.Pending() {
-			err = cmp.Or(err, add(next(&journal.Result{CallID: call.ID, Text: "Not run here.", IsError: true})))
-		}
-		if state.InTurn {
-			err = cmp.Or(err, add(next(&journal.End{Outcome: journal.OutcomeDone})))
-		}
-		return cmp.Or(err, s.Store.Conversations.SetInheritedLeaf(ctx, childID, leaf))
-	})
-	return leaf, err
+	next := func(payload journal.Payload) journal.Entry {
+		return journal.Entry{Seq: leaf + 1, Parent: leaf, At: time.Now(), Payload: payload}
+	}
+	for i := 0; i < len(branch) && branch[i].Seq < before && err == nil; i++ {
+		err = add(branch[i])
+	}
+	// A person can start a workflow in the middle of a round.
+	for _, call := range state.Pending() {
+		err = cmp.Or(err, add(next(&journal.Result{CallID: call.ID, Text: "Not run here.", IsError: true})))
+	}
+	if state.InTurn {
+		err = cmp.Or(err, add(next(&journal.End{Outcome: journal.OutcomeDone})))
+	}
+	return leaf, cmp.Or(err, s.Store.Conversations.SetInheritedLeaf(ctx, childID, leaf))
 }
 
 // inherited drops what is the parent's alone: usage, and proof of delivery.

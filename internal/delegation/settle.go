@@ -108,9 +108,9 @@ func (s *Service) Deliver(ctx context.Context, parent conversations.Conversation
 	return err
 }
 
-// Entries returns the part of a child's journal that belongs to a call.
+// Entries returns the messages of a child's journal that belong to a call.
 func (s *Service) Entries(ctx context.Context, call delegations.Call) ([]journal.Entry, error) {
-	branch, err := s.Store.Entries.Branch(ctx, call.ChildID, entries.Range{After: call.AfterSeq})
+	branch, err := s.Store.Entries.Branch(ctx, call.ChildID, entries.Range{After: call.AfterSeq, MessagesOnly: true})
 	// A stopped call can still be winding up when the next is opened.
 	start := slices.IndexFunc(branch, func(entry journal.Entry) bool {
 		input, ok := entry.Payload.(*journal.Input)

@@ -55,6 +55,8 @@ type Prompt struct {
 	Tools          []Tool
 	// CacheKey is the same for requests that share a prefix.
 	CacheKey string
+	// Schemas is optional.
+	Schemas *SchemaCache
 }
 
 // Tool is a tool as a model is offered it.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // The longest tool name and call id that every format accepts.
@@ -20,7 +21,7 @@ func NewCallID() string { return "call_" + rand.Text() }
 
 // offerTools makes tools acceptable to every format. realNames maps each name
 // that had to change back to the tool's own.
-func offerTools(given []Tool) (tools []Tool, realNames map[string]string, err error) {
+func offerTools(given []Tool, schemas *SchemaCache) (tools []Tool, realNames map[string]string, err error) {
 	seen := make(map[string]bool, len(given))
 	for _, tool := range given {
 		name := portableName(tool.Name)
@@ -34,13 +35,31 @@ func offerTools(given []Tool) (tools []Tool, realNames map[string]string, err er
 			}
 			realNames[name] = tool.Name
 		}
-		schema, err := objectSchema(tool.Schema)
+		schema, err := schemas.object(tool.Schema)
 		if err != nil {
 			return nil, nil, fmt.Errorf("the schema of tool %q is not a JSON object: %w", tool.Name, err)
 		}
 		tools = append(tools, Tool{Name: name, Description: tool.Description, Schema: schema})
 	}
 	return tools, realNames, nil
+}
+
+// SchemaCache remembers tools' schemas as services take them, which spares each
+// new conversation the work. The zero value is ready, and nil remembers nothing.
+type SchemaCache struct{ byText sync.Map }
+
+func (c *SchemaCache) object(schema json.RawMessage) (json.RawMessage, error) {
+	if c == nil {
+		return objectSchema(schema)
+	}
+	if known, ok := c.byText.Load(string(schema)); ok {
+		return known.(json.RawMessage), nil
+	}
+	object, err := objectSchema(schema)
+	if err == nil {
+		c.byText.Store(string(schema), object)
+	}
+	return object, err
 }
 
 // objectSchema gives a schema the root that services insist on: the type

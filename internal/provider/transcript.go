@@ -44,7 +44,7 @@ func NewTranscript(f Format, p Prompt) (*Transcript, error) {
 	if p.Model.ID == "" {
 		return nil, errors.New("the request names no model")
 	}
-	tools, names, err := offerTools(p.Tools)
+	tools, names, err := offerTools(p.Tools, p.Schemas)
 	if err != nil {
 		return nil, err
 	}

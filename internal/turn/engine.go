@@ -15,6 +15,7 @@ import (
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/process"
 	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
@@ -53,6 +54,7 @@ type Engine struct {
 	Config
 	processes *process.Registry
 	sessions  *sessionCache
+	schemas   provider.SchemaCache
 	// forward is set in a runner.
 	forward Forward
 

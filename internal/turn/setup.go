@@ -76,8 +76,9 @@ func (r *run) grantedTools() (names []string, digest string) {
 // prompt is the current setup as a target is sent it.
 func (r *run) prompt(target *door.Target) provider.Prompt {
 	setup := r.state.Setup
-	prompt := provider.Prompt{Model: target.Model, BaseURL: target.BaseURL, CacheKey: r.RootID()} // a fork shares its parent's
-	if target.Model.Ref() == setup.Model {                                                        // a fallback may not know the level
+	// A fork shares its parent's cache key.
+	prompt := provider.Prompt{Model: target.Model, BaseURL: target.BaseURL, CacheKey: r.RootID(), Schemas: &r.schemas}
+	if target.Model.Ref() == setup.Model { // a fallback may not know the level
 		prompt.ReasoningLevel = setup.ReasoningLevel
 	}
 	prompt.System = append(append(prompt.System, setup.System...), renderInstructions(setup.Instructions)...)

@@ -27,6 +27,11 @@ type step struct {
 	nodes    []workflows.Node
 	index    map[string]int
 
+	// room is how many more calls the owner can open. refusal is why it has no planner.
+	room    int
+	planner *delegation.Planner
+	refusal error
+
 	// outputs has an entry for each node that this step changes.
 	outputs map[string]workflows.Output
 	asks    []ask
@@ -62,7 +67,12 @@ func (e *Engine) advanceRunning(ctx context.Context, w workflows.Workflow) (err 
 	for i := range s.nodes {
 		s.index[s.nodes[i].ID] = i
 	}
-	if err := s.takeResults(ctx); err != nil {
+	// Results wait for the disk, and meanwhile access is read.
+	var reading errgroup.Group
+	if slices.ContainsFunc(s.nodes, unstarted) {
+		reading.Go(func() error { return s.readAccess(ctx) })
+	}
+	if err := errors.Join(s.takeResults(ctx), reading.Wait()); err != nil {
 		return err
 	}
 	if err := s.prepareReady(ctx); err != nil {
@@ -72,7 +82,7 @@ func (e *Engine) advanceRunning(ctx context.Context, w workflows.Workflow) (err 
 	if len(s.outputs)+len(s.starts) == 0 && !s.over() {
 		return nil
 	}
-	return e.locked(ctx, w, s.commit)
+	return e.Store.DB.Tx(ctx, s.commit)
 }
 
 func (s *step) set(node *workflows.Node, status workflows.NodeStatus, failure string) {
@@ -124,29 +134,26 @@ func (s *step) ready() (ready []*workflows.Node) {
 	unfinished := func(dep string) bool { return s.nodes[s.index[dep]].Status != workflows.Done }
 	for i := range s.nodes {
 		node := &s.nodes[i]
-		if (node.Status == workflows.Pending || node.Status == workflows.Waiting) && !slices.ContainsFunc(node.Deps, unfinished) {
+		if unstarted(*node) && !slices.ContainsFunc(node.Deps, unfinished) {
 			ready = append(ready, node)
 		}
 	}
 	return ready
 }
 
+func (s *step) readAccess(ctx context.Context) (err error) {
+	s.planner, s.refusal = s.agents.PlannerOf(ctx, s.owner, startTool)
+	s.room, err = s.agents.Room(ctx, s.owner)
+	return err
+}
+
 // prepareReady checks the ready nodes against the conversation's access as it is
 // now. Those beyond the delegation limit stay as they are.
 func (s *step) prepareReady(ctx context.Context) error {
-	ready := s.ready()
-	if len(ready) == 0 {
-		return nil
-	}
-	room, err := s.agents.Room(ctx, s.owner)
-	if err != nil {
-		return err
-	}
-	planner, refusal := s.agents.PlannerOf(ctx, s.owner, startTool)
-	for _, node := range ready {
-		err := refusal
+	for _, node := range s.ready() {
+		err := s.refusal
 		if err == nil {
-			err = s.prepare(ctx, planner, node, len(s.starts) < room)
+			err = s.prepare(ctx, node)
 		}
 		if refused := fault.From(err); refused != nil {
 			s.set(node, workflows.Error, refused.Message)
@@ -157,20 +164,20 @@ func (s *step) prepareReady(ctx context.Context) error {
 	return nil
 }
 
-func (s *step) prepare(ctx context.Context, planner *delegation.Planner, node *workflows.Node, hasRoom bool) error {
+func (s *step) prepare(ctx context.Context, node *workflows.Node) error {
 	if node.Approval {
 		if approved, err := s.approved(ctx, node); !approved {
 			return err
 		}
 	}
-	if !hasRoom {
+	if len(s.starts) >= s.room {
 		return nil
 	}
 	details, err := s.Store.Workflows.Details(ctx, s.workflow.ID, append([]string{node.ID}, node.Deps...))
 	if err != nil {
 		return err
 	}
-	plan, err := planner.Plan(ctx, details[node.ID].Spec.Task)
+	plan, err := s.planner.Plan(ctx, details[node.ID].Spec.Task)
 	if err != nil {
 		return err
 	}
@@ -206,18 +213,24 @@ func (s *step) skipBlocked() {
 
 func (s *step) over() bool { return !slices.ContainsFunc(s.nodes, unfinished) }
 
-func unfinished(node workflows.Node) bool {
-	return node.Status == workflows.Pending || node.Status == workflows.Waiting || node.Status == workflows.Running
+func unstarted(node workflows.Node) bool {
+	return node.Status == workflows.Pending || node.Status == workflows.Waiting
 }
 
-func (s *step) commit(ctx context.Context, owner conversations.Conversation) error {
+func unfinished(node workflows.Node) bool { return unstarted(node) || node.Status == workflows.Running }
+
+func (s *step) commit(ctx context.Context) error {
+	owner, err := s.Store.Conversations.Lock(ctx, s.owner.ID)
+	if err != nil {
+		return err
+	}
 	if taken, err := s.Store.Workflows.TakeStep(ctx, s.workflow); !taken {
 		return err
 	}
 	if err := s.launch(ctx, owner); err != nil {
 		return err
 	}
-	err := s.Store.DB.Batch(ctx, func(ctx context.Context) (err error) {
+	err = s.Store.DB.Batch(ctx, func(ctx context.Context) (err error) {
 		for id, output := range s.outputs {
 			err = errors.Join(err, s.Store.Workflows.SetNode(ctx, s.workflow, s.nodes[s.index[id]], output))
 		}

@@ -91,14 +91,23 @@ func New(database *db.DB) *Store { return &Store{database, query.New(database)} 
 
 // Create adds an empty conversation.
 func (s *Store) Create(ctx context.Context, o Options) (Conversation, error) {
-	c := Conversation{ID: ids.New(), Options: o}
-	return one(s.q.Create(ctx, query.CreateParams{
+	c, err := s.Insert(ctx, o)
+	if err != nil {
+		return c, err
+	}
+	return s.Get(ctx, c.ID)
+}
+
+// Insert is [Store.Create] for a batch. What it returns has no times.
+func (s *Store) Insert(ctx context.Context, o Options) (Conversation, error) {
+	c := Conversation{ID: ids.New(), Options: o, Status: Idle}
+	return c, s.q.Insert(ctx, query.InsertParams{
 		ID: c.ID, AccountID: o.AccountID, ProjectID: o.ProjectID, Title: o.Title, WorkDir: o.WorkDir,
 		SearchPath: o.SearchPath, Model: o.Model, ReasoningLevel: o.ReasoningLevel, Core: o.Core,
 		Yolo: o.Yolo, AcceptEdits: o.AcceptEdits,
 		ParentID: c.ParentID(), RootID: c.RootID(), Ancestors: append([]string{}, o.Ancestors...), ScopeTools: o.Tools,
 		ReadOnly: o.ReadOnly, TypeReadOnly: o.TypeReadOnly, AgentType: o.Type, RolePrompt: o.RolePrompt,
-	}))
+	})
 }
 
 // Get returns a conversation.

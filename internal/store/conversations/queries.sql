@@ -1,9 +1,8 @@
--- name: Create :one
+-- name: Insert :exec
 INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits,
     parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
 VALUES (@id, @account_id, @project_id, @title, @work_dir, @search_path, @model, @reasoning_level, @core, @yolo, @accept_edits,
-    nullif(@parent_id::text, ''), @root_id, @ancestors, @scope_tools, @read_only, @type_read_only, @agent_type, @role_prompt)
-RETURNING *;
+    nullif(@parent_id::text, ''), @root_id, @ancestors, @scope_tools, @read_only, @type_read_only, @agent_type, @role_prompt);
 
 -- name: Get :one
 SELECT * FROM conversations WHERE id = @id;

@@ -64,6 +64,15 @@ func (s *Store) Accept(ctx context.Context, conversationID, key string, input *j
 	return s.accept(ctx, params)
 }
 
+// AcceptFirst is [Store.Accept] for the batch that creates a conversation.
+func (s *Store) AcceptFirst(ctx context.Context, conversationID, key string, input *journal.Input) error {
+	payload, _, err := journal.Encode(input)
+	if err != nil {
+		return err
+	}
+	return s.q.AcceptFirst(ctx, query.AcceptFirstParams{ConversationID: conversationID, Key: key, ID: input.ID, Payload: string(payload)})
+}
+
 // AcceptStop queues a request to stop the turn, and all input queued before.
 func (s *Store) AcceptStop(ctx context.Context, conversationID string) error {
 	id := ids.New()

@@ -1,6 +1,9 @@
 -- name: Accept :one
 SELECT inbox_accept(@conversation_id::text, @key::text, @id::text, @kind::text, (@payload::text)::json, @max_rows::integer, @title::text)::text;
 
+-- name: AcceptFirst :exec
+SELECT inbox_accept(@conversation_id::text, @key::text, @id::text, 'input', (@payload::text)::json, 0, '');
+
 -- name: Pending :many
 SELECT key, kind, payload::text AS payload FROM inbox
 WHERE conversation_id = @conversation_id AND payload IS NOT NULL ORDER BY position;

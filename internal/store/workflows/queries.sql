@@ -16,7 +16,7 @@ WHERE c.account_id = @account_id AND (@before::text = '' OR w.id < @before) ORDE
 SELECT id FROM workflows WHERE status = 'running';
 
 -- name: TakeStep :execrows
-UPDATE workflows SET steps = steps + 1 WHERE id = @id AND steps = @steps;
+UPDATE workflows SET steps = steps + 1 WHERE id = @id AND steps = @steps AND generation = @generation AND status = 'running';
 
 -- name: End :exec
 UPDATE workflows SET status = @status, ended_at = now() WHERE id = @id AND generation = @generation AND status = 'running';

@@ -68,10 +68,10 @@ func (s *Store) OfAccount(ctx context.Context, accountID int64, before string, l
 // Running returns the ids of the workflows that have not ended.
 func (s *Store) Running(ctx context.Context) ([]string, error) { return s.q.Running(ctx) }
 
-// TakeStep reports whether the workflow has not advanced since w was read, and
-// then counts the step. A daemon that was paused and replaced takes none.
+// TakeStep reports whether the workflow has neither advanced nor ended since w was
+// read, and then counts the step. A daemon that was paused and replaced takes none.
 func (s *Store) TakeStep(ctx context.Context, w Workflow) (bool, error) {
-	taken, err := s.q.TakeStep(ctx, query.TakeStepParams{ID: w.ID, Steps: w.Steps})
+	taken, err := s.q.TakeStep(ctx, query.TakeStepParams{ID: w.ID, Steps: w.Steps, Generation: int32(w.Generation)})
 	return taken > 0, err
 }
 

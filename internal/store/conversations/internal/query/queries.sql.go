@@ -107,94 +107,6 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 	return i, err
 }
 
-const create = `-- name: Create :one
-INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits,
-    parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
-    nullif($12::text, ''), $13, $14, $15, $16, $17, $18, $19)
-RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at
-`
-
-type CreateParams struct {
-	ID             string
-	AccountID      int64
-	ProjectID      string
-	Title          string
-	WorkDir        string
-	SearchPath     string
-	Model          string
-	ReasoningLevel string
-	Core           string
-	Yolo           bool
-	AcceptEdits    bool
-	ParentID       string
-	RootID         string
-	Ancestors      []string
-	ScopeTools     []string
-	ReadOnly       bool
-	TypeReadOnly   bool
-	AgentType      string
-	RolePrompt     string
-}
-
-func (q *Queries) Create(ctx context.Context, arg CreateParams) (Conversation, error) {
-	row := q.db.QueryRow(ctx, create,
-		arg.ID,
-		arg.AccountID,
-		arg.ProjectID,
-		arg.Title,
-		arg.WorkDir,
-		arg.SearchPath,
-		arg.Model,
-		arg.ReasoningLevel,
-		arg.Core,
-		arg.Yolo,
-		arg.AcceptEdits,
-		arg.ParentID,
-		arg.RootID,
-		arg.Ancestors,
-		arg.ScopeTools,
-		arg.ReadOnly,
-		arg.TypeReadOnly,
-		arg.AgentType,
-		arg.RolePrompt,
-	)
-	var i Conversation
-	err := row.Scan(
-		&i.ID,
-		&i.AccountID,
-		&i.ProjectID,
-		&i.Title,
-		&i.WorkDir,
-		&i.SearchPath,
-		&i.Model,
-		&i.ReasoningLevel,
-		&i.Core,
-		&i.Yolo,
-		&i.AcceptEdits,
-		&i.ParentID,
-		&i.RootID,
-		&i.Ancestors,
-		&i.ScopeTools,
-		&i.ReadOnly,
-		&i.TypeReadOnly,
-		&i.Clamped,
-		&i.AgentType,
-		&i.RolePrompt,
-		&i.Status,
-		&i.Failure,
-		&i.Leaf,
-		&i.LastSeq,
-		&i.Epoch,
-		&i.Owned,
-		&i.LastWrite,
-		&i.RecoveryAttempts,
-		&i.CreatedAt,
-		&i.ActiveAt,
-	)
-	return i, err
-}
-
 const delete = `-- name: Delete :exec
 DELETE FROM conversations WHERE id = $1
 `
@@ -338,6 +250,60 @@ func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
 		&i.ActiveAt,
 	)
 	return i, err
+}
+
+const insert = `-- name: Insert :exec
+INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits,
+    parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+    nullif($12::text, ''), $13, $14, $15, $16, $17, $18, $19)
+`
+
+type InsertParams struct {
+	ID             string
+	AccountID      int64
+	ProjectID      string
+	Title          string
+	WorkDir        string
+	SearchPath     string
+	Model          string
+	ReasoningLevel string
+	Core           string
+	Yolo           bool
+	AcceptEdits    bool
+	ParentID       string
+	RootID         string
+	Ancestors      []string
+	ScopeTools     []string
+	ReadOnly       bool
+	TypeReadOnly   bool
+	AgentType      string
+	RolePrompt     string
+}
+
+func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
+	_, err := q.db.Exec(ctx, insert,
+		arg.ID,
+		arg.AccountID,
+		arg.ProjectID,
+		arg.Title,
+		arg.WorkDir,
+		arg.SearchPath,
+		arg.Model,
+		arg.ReasoningLevel,
+		arg.Core,
+		arg.Yolo,
+		arg.AcceptEdits,
+		arg.ParentID,
+		arg.RootID,
+		arg.Ancestors,
+		arg.ScopeTools,
+		arg.ReadOnly,
+		arg.TypeReadOnly,
+		arg.AgentType,
+		arg.RolePrompt,
+	)
+	return err
 }
 
 const list = `-- name: List :many

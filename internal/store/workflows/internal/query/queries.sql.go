@@ -370,16 +370,17 @@ func (q *Queries) SetNode(ctx context.Context, arg SetNodeParams) error {
 }
 
 const takeStep = `-- name: TakeStep :execrows
-UPDATE workflows SET steps = steps + 1 WHERE id = $1 AND steps = $2
+UPDATE workflows SET steps = steps + 1 WHERE id = $1 AND steps = $2 AND generation = $3 AND status = 'running'
 `
 
 type TakeStepParams struct {
-	ID    string
-	Steps int64
+	ID         string
+	Steps      int64
+	Generation int32
 }
 
 func (q *Queries) TakeStep(ctx context.Context, arg TakeStepParams) (int64, error) {
-	result, err := q.db.Exec(ctx, takeStep, arg.ID, arg.Steps)
+	result, err := q.db.Exec(ctx, takeStep, arg.ID, arg.Steps, arg.Generation)
 	if err != nil {
 		return 0, err
 	}
