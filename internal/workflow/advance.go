@@ -10,13 +10,10 @@ import (
 
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/fault"
-	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/delegations"
 	"github.com/elowend/elowen/internal/store/workflows"
 )
-
-const parallelResults = 4
 
 // step is one advance of a workflow. It decides outside any transaction, where
 // files are written and access is checked, and then commits in one.
@@ -61,20 +58,14 @@ func (e *Engine) advanceRunning(ctx context.Context, w workflows.Workflow) (err 
 	if s.owner, err = e.Store.Conversations.Get(ctx, w.ConversationID); err != nil {
 		return err
 	}
-	if s.nodes, err = e.Store.Workflows.Nodes(ctx, w.ID); err != nil {
-		return err
-	}
-	for i := range s.nodes {
-		s.index[s.nodes[i].ID] = i
-	}
-	// Results wait for the disk, and meanwhile access is read.
+	// Results wait for the disk, and meanwhile the rest is read.
 	var reading errgroup.Group
-	if slices.ContainsFunc(s.nodes, unstarted) {
-		reading.Go(func() error { return s.readAccess(ctx) })
-	}
-	if err := errors.Join(s.takeResults(ctx), reading.Wait()); err != nil {
+	reading.Go(func() error { return s.read(ctx) })
+	results, err := s.publishResults(ctx)
+	if err := errors.Join(err, reading.Wait()); err != nil {
 		return err
 	}
+	s.take(results)
 	if err := s.prepareReady(ctx); err != nil {
 		return err
 	}
@@ -89,46 +80,6 @@ func (s *step) set(node *workflows.Node, status workflows.NodeStatus, failure st
 	node.Status, node.Failure, s.outputs[node.ID] = status, failure, workflows.Output{}
 }
 
-// takeResults takes several at once, since each waits for the disk.
-func (s *step) takeResults(ctx context.Context) error {
-	var group errgroup.Group
-	group.SetLimit(parallelResults)
-	outputs := make([]workflows.Output, len(s.nodes))
-	for i := range s.nodes {
-		if s.nodes[i].CallEnded {
-			group.Go(func() (err error) {
-				outputs[i], err = s.takeResult(ctx, &s.nodes[i])
-				return err
-			})
-		}
-	}
-	err := group.Wait()
-	for i, node := range s.nodes {
-		if node.CallEnded {
-			s.outputs[node.ID] = outputs[i]
-		}
-	}
-	return err
-}
-
-func (s *step) takeResult(ctx context.Context, node *workflows.Node) (none workflows.Output, err error) {
-	call, err := s.Store.Delegations.Get(ctx, node.CallID)
-	if err != nil {
-		return none, err
-	}
-	if call.Status != delegations.Done {
-		node.Status, node.Failure = workflows.Error, journal.FirstRunes(call.Result, maxHandoverRunes) // the cause comes first
-		return none, nil
-	}
-	output, err := s.publish(ctx, call)
-	if unstored, ok := errors.AsType[*publishError](err); ok {
-		node.Status, node.Failure = workflows.Error, fmt.Sprintf("%v; read it with DelegateRead", unstored)
-		return none, nil
-	}
-	node.Status = workflows.Done
-	return output, err
-}
-
 // ready returns the nodes that only lack a start, or an approval.
 func (s *step) ready() (ready []*workflows.Node) {
 	unfinished := func(dep string) bool { return s.nodes[s.index[dep]].Status != workflows.Done }
@@ -141,7 +92,17 @@ func (s *step) ready() (ready []*workflows.Node) {
 	return ready
 }
 
-func (s *step) readAccess(ctx context.Context) (err error) {
+// read gets the nodes, and what starting one takes.
+func (s *step) read(ctx context.Context) (err error) {
+	if s.nodes, err = s.Store.Workflows.Nodes(ctx, s.workflow.ID); err != nil {
+		return err
+	}
+	for i := range s.nodes {
+		s.index[s.nodes[i].ID] = i
+	}
+	if !slices.ContainsFunc(s.nodes, unstarted) {
+		return nil
+	}
 	s.planner, s.refusal = s.agents.PlannerOf(ctx, s.owner, startTool)
 	s.room, err = s.agents.Room(ctx, s.owner)
 	return err

@@ -73,6 +73,11 @@ func (s *Store) OpenOfParent(ctx context.Context, parentID string) ([]Call, erro
 	return many(s.q.OpenOfParent(ctx, parentID))
 }
 
+// Untaken returns the calls that have ended while their workflow's node still runs.
+func (s *Store) Untaken(ctx context.Context, workflowID string) ([]Call, error) {
+	return many(s.q.Untaken(ctx, workflowID))
+}
+
 // CountOpen counts a parent's running calls.
 func (s *Store) CountOpen(ctx context.Context, parentID string) (int, error) {
 	count, err := s.q.CountOpen(ctx, parentID)

@@ -14,6 +14,10 @@ SELECT * FROM delegation_calls WHERE child_id = @child_id AND status = 'running'
 -- name: OpenOfParent :many
 SELECT * FROM delegation_calls WHERE parent_id = @parent_id AND status = 'running' ORDER BY child_id;
 
+-- name: Untaken :many
+SELECT d.* FROM workflow_nodes n JOIN delegation_calls d ON d.id = n.call_id
+WHERE n.workflow_id = @workflow_id AND n.status = 'running' AND d.status <> 'running';
+
 -- name: Latest :one
 SELECT * FROM delegation_calls WHERE parent_id = @parent_id AND child_id = @child_id ORDER BY started_at DESC LIMIT 1;
 

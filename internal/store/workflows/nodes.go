@@ -32,8 +32,6 @@ type Node struct {
 	CallID   string
 	// Failure says why the status is Error or Skipped.
 	Failure string
-	// CallEnded is set for a running node whose call has a result to take.
-	CallEnded bool
 }
 
 // Output is what a finished node leaves for others.
@@ -68,7 +66,7 @@ func (s *Store) Nodes(ctx context.Context, workflowID string) ([]Node, error) {
 	for i, r := range rows {
 		nodes[i] = Node{
 			ID: r.ID, Deps: r.Deps, Approval: r.Approval, Status: NodeStatus(r.Status),
-			ChildID: r.ChildID, CallID: r.CallID, Failure: r.Failure, CallEnded: r.CallEnded,
+			ChildID: r.ChildID, CallID: r.CallID, Failure: r.Failure,
 		}
 	}
 	return nodes, err

@@ -31,8 +31,7 @@ VALUES (@workflow_id, @id, @position, @deps, @approval, (@spec::text)::json);
 
 -- name: Nodes :many
 -- Without their tasks and notes, which are large and seldom needed.
-SELECT n.id, n.deps, n.approval, n.status, n.child_id, n.call_id, (CASE WHEN n.status IN ('error', 'skipped') THEN n.note ELSE '' END)::text AS failure,
-    (n.status = 'running' AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.id = n.call_id AND d.status = 'running'))::boolean AS call_ended
+SELECT n.id, n.deps, n.approval, n.status, n.child_id, n.call_id, (CASE WHEN n.status IN ('error', 'skipped') THEN n.note ELSE '' END)::text AS failure
 FROM workflow_nodes n WHERE n.workflow_id = @workflow_id ORDER BY n.position;
 
 -- name: Details :many

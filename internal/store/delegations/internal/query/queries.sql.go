@@ -355,3 +355,40 @@ func (q *Queries) OpenOfParent(ctx context.Context, parentID string) ([]Delegati
 	}
 	return items, nil
 }
+
+const untaken = `-- name: Untaken :many
+SELECT d.id, d.parent_id, d.child_id, d.name, d.after_seq, d.unattended, d.workflow_id, d.status, d.result, d.started_at, d.ended_at FROM workflow_nodes n JOIN delegation_calls d ON d.id = n.call_id
+WHERE n.workflow_id = $1 AND n.status = 'running' AND d.status <> 'running'
+`
+
+func (q *Queries) Untaken(ctx context.Context, workflowID string) ([]DelegationCall, error) {
+	rows, err := q.db.Query(ctx, untaken, workflowID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DelegationCall
+	for rows.Next() {
+		var i DelegationCall
+		if err := rows.Scan(
+			&i.ID,
+			&i.ParentID,
+			&i.ChildID,
+			&i.Name,
+			&i.AfterSeq,
+			&i.Unattended,
+			&i.WorkflowID,
+			&i.Status,
+			&i.Result,
+			&i.StartedAt,
+			&i.EndedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

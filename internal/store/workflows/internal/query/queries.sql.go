@@ -142,20 +142,18 @@ func (q *Queries) Get(ctx context.Context, id string) (Workflow, error) {
 }
 
 const nodes = `-- name: Nodes :many
-SELECT n.id, n.deps, n.approval, n.status, n.child_id, n.call_id, (CASE WHEN n.status IN ('error', 'skipped') THEN n.note ELSE '' END)::text AS failure,
-    (n.status = 'running' AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.id = n.call_id AND d.status = 'running'))::boolean AS call_ended
+SELECT n.id, n.deps, n.approval, n.status, n.child_id, n.call_id, (CASE WHEN n.status IN ('error', 'skipped') THEN n.note ELSE '' END)::text AS failure
 FROM workflow_nodes n WHERE n.workflow_id = $1 ORDER BY n.position
 `
 
 type NodesRow struct {
-	ID        string
-	Deps      []string
-	Approval  bool
-	Status    string
-	ChildID   string
-	CallID    string
-	Failure   string
-	CallEnded bool
+	ID       string
+	Deps     []string
+	Approval bool
+	Status   string
+	ChildID  string
+	CallID   string
+	Failure  string
 }
 
 // Without their tasks and notes, which are large and seldom needed.
@@ -176,7 +174,6 @@ func (q *Queries) Nodes(ctx context.Context, workflowID string) ([]NodesRow, err
 			&i.ChildID,
 			&i.CallID,
 			&i.Failure,
-			&i.CallEnded,
 		); err != nil {
 			return nil, err
 		}
