@@ -6,12 +6,17 @@ PACKAGES ?= ./...
 RACE     ?= $(if $(CI)$(shell command -v "$$(CGO_ENABLED=1 go env CC)"),-race)
 
 CONFORMANCE := internal/provider/conformance
+WEB         := internal/web/app
+WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 
 export CGO_ENABLED := 0
 export ELOWEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/elowen/tools
 WITH_TOOLS := PATH="$$PATH:$$ELOWEN_TOOLS/bin"
+# An installed Node comes first, as the system's may be too old.
+IN_WEB := cd $(WEB) && PATH="$$ELOWEN_TOOLS/node/bin:$$PATH:$$ELOWEN_TOOLS/bin"
+WITH_DATABASE := go run ./internal/testkit/pgtest/shared
 
-.PHONY: build run test lint generate conformance bench chaos
+.PHONY: build run test test-go test-web lint lint-go lint-web generate generate-web conformance bench bench-web chaos
 
 build:
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/elowen ./cmd/elowen
@@ -21,12 +26,25 @@ run: build
 	@[ -n "$$ELOWEN_DATABASE_URL" ] || .ci/install postgresql || true
 	exec bin/elowen serve
 
-test:
+# Naming PACKAGES leaves the web app out.
+test: test-go $(if $(filter file,$(origin PACKAGES)),test-web)
+
+test-go:
 	@.ci/install postgresql rg pdftotext
-	$(WITH_TOOLS) go run ./internal/testkit/pgtest/shared \
+	$(WITH_TOOLS) $(WITH_DATABASE) \
 		env CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) -timeout 15m $(TESTFLAGS) $(PACKAGES)
 
-lint:
+test-web: $(WEB_MODULES)
+	@.ci/install postgresql rg chromium
+	$(IN_WEB) npm test
+	$(WITH_DATABASE) sh -c '$(IN_WEB) exec npx playwright test --project=tests $(WEBFLAGS)'
+
+lint: lint-go lint-web
+
+lint-web: $(WEB_MODULES)
+	$(IN_WEB) npm run lint
+
+lint-go:
 	@.ci/install golangci-lint
 	go vet ./...
 	$(WITH_TOOLS) golangci-lint run --allow-parallel-runners ./...
@@ -35,6 +53,11 @@ lint:
 generate: bin/sqlc
 	bin/sqlc generate --file internal/store/sqlc.yaml
 	go run ./internal/api/describe > docs/openapi.json
+	$(MAKE) generate-web
+
+generate-web: $(WEB_MODULES)
+	$(IN_WEB) npm run client
+	$(IN_WEB) npm run build
 
 conformance:
 	cd $(CONFORMANCE) && go test ./...
@@ -43,9 +66,17 @@ bench: build
 	@.ci/install postgresql
 	go run ./cmd/elowen-bench $(BENCHFLAGS)
 
+bench-web: $(WEB_MODULES)
+	@.ci/install postgresql chromium
+	$(WITH_DATABASE) sh -c '$(IN_WEB) exec npx playwright test --project=bench'
+
 chaos: build
 	@.ci/install postgresql
 	go run ./cmd/elowen-bench chaos $(CHAOSFLAGS)
 
 bin/sqlc: internal/tools/go.mod internal/tools/go.sum
 	cd internal/tools && go build -o ../../bin/sqlc github.com/sqlc-dev/sqlc/cmd/sqlc
+
+$(WEB_MODULES): $(WEB)/package-lock.json
+	@.ci/install node
+	$(IN_WEB) npm ci

@@ -82,13 +82,12 @@ func New(config Config) *Server {
 
 	router := chi.NewRouter()
 	router.Use(s.recoverPanics, s.checkAddress)
-	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
+	router.NotFound(web.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		writeProblem(w, problem(http.StatusNotFound, "route_not_found", "there is no such route: see "+contract.Prefix+"/openapi.json"))
-	})
+	})).ServeHTTP)
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
 		writeProblem(w, problem(http.StatusMethodNotAllowed, "method_not_allowed", "this route does not take "+r.Method))
 	})
-	web.Mount(router)
 	s.Handler, s.api = router, humachi.New(router, describe(config.Version))
 	s.api.UseMiddleware(s.guard)
 

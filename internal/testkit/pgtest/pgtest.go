@@ -9,6 +9,7 @@ package pgtest
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -83,16 +84,34 @@ func EmptyURL(t testing.TB) string {
 	return clone(t, "template0")
 }
 
+// Fresh is [URL] for a program that is not a test.
+func Fresh(ctx context.Context) (url string, drop func() error, err error) {
+	s, err := connect(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	url, dropClone, err := s.clone(ctx, template)
+	if err != nil {
+		return "", nil, errors.Join(err, s.close())
+	}
+	return url, func() error { return errors.Join(dropClone(), s.close()) }, nil
+}
+
 func clone(t testing.TB, from string) string {
 	t.Helper()
-	s, name := current(t), "test_"+strings.ToLower(rand.Text())
-	_, err := s.admin.Exec(t.Context(), "CREATE DATABASE "+name+" TEMPLATE "+from)
+	url, drop, err := current(t).clone(t.Context(), from)
 	require.NoError(t, err)
-	t.Cleanup(func() {
+	t.Cleanup(func() { require.NoError(t, drop()) })
+	return url
+}
+
+func (s *server) clone(ctx context.Context, from string) (url string, drop func() error, err error) {
+	name := "test_" + strings.ToLower(rand.Text())
+	_, err = s.admin.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+from)
+	return withDatabase(s.clientURL, name), func() error {
 		_, err := s.admin.Exec(context.Background(), "DROP DATABASE "+name+" WITH (FORCE)")
-		require.NoError(t, err)
-	})
-	return withDatabase(s.clientURL, name)
+		return err
+	}, err
 }
 
 // The kit's URLs all have the form postgres://user@/database?host=directory&port=5432.

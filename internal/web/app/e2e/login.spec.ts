@@ -1,0 +1,59 @@
+import type { Page } from "@playwright/test";
+import { TOTP } from "otpauth";
+import { expect, inspect, password, test, type Stage } from "./harness";
+
+async function logIn(page: Page, typed = password) {
+  await page.getByLabel("Username").fill("admin");
+  await page.getByLabel("Password").fill(typed);
+  await page.keyboard.press("Enter");
+}
+
+async function logOut(page: Page) {
+  await page.getByRole("button", { name: "Account menu" }).click();
+  await page.getByRole("menuitem", { name: "Log out" }).click();
+}
+
+async function enrol(stage: Stage) {
+  const totp = new TOTP({ secret: (await stage.api.post("/auth/totp")).secret });
+  const { recoveryCodes } = await stage.api.post("/auth/totp/confirm", { body: { code: totp.generate() } });
+  // Confirming has spent this period's code.
+  return { code: totp.generate({ timestamp: Date.now() + 30_000 }), recoveryCode: recoveryCodes[0] ?? "" };
+}
+
+test("a login leads to the address that was asked for", async ({ admin: page }) => {
+  await page.context().clearCookies();
+  await page.goto("/usage");
+  await logIn(page, "not the password");
+  await expect(page.getByRole("alert")).toContainText(/password/i);
+  await inspect(page, "login");
+  await logIn(page);
+  await expect(page.getByRole("heading", { name: "Usage", level: 1 })).toBeVisible();
+});
+
+test("a second factor is a code from the app, or a recovery code", async ({ admin: page, stage }) => {
+  const { code, recoveryCode } = await enrol(stage);
+  await page.context().clearCookies();
+  await page.goto("/");
+  await logIn(page);
+  await page.getByLabel("Code").fill("12345");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toContainText(/code/i);
+  await inspect(page, "second-factor");
+  await page.getByLabel("Code").fill(`${code.slice(0, 3)} ${code.slice(3)}`);
+  await page.keyboard.press("Enter");
+
+  await logOut(page);
+  await logIn(page);
+  await page.getByRole("button", { name: "Use a recovery code" }).click();
+  await page.getByLabel("Recovery code").fill(recoveryCode);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("navigation", { name: "Main" })).toBeVisible();
+});
+
+test("the chosen theme outlives a reload", async ({ admin: page }) => {
+  await page.goto("/");
+  await page.getByRole("button", { name: "Account menu" }).click();
+  await page.getByRole("menuitemradio", { name: "Dark" }).click();
+  await page.reload();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+});

@@ -1,0 +1,5 @@
+export { refresh } from "./cache";
+export { api, ApiError, hasCode, urlOf } from "./client";
+export { useAction, useGet, useList } from "./hooks";
+export { useMe } from "./me";
+export type * from "./schema";

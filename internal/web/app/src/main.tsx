@@ -1,0 +1,20 @@
+import "./ui/base.css";
+
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { cache } from "./api/cache";
+import { followTheme } from "./lib/theme";
+import { App } from "./shell/App";
+import { Toaster } from "./ui/Toaster";
+
+followTheme();
+
+createRoot(document.getElementById("app") as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={cache}>
+      <App />
+      <Toaster />
+    </QueryClientProvider>
+  </StrictMode>,
+);

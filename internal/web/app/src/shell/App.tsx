@@ -1,0 +1,35 @@
+import { Route, Switch } from "wouter";
+import { ApiError, useGet } from "@/api";
+import { MeContext } from "@/api/me";
+import { ChoosePassword } from "@/screens/login/ChoosePassword";
+import { Login } from "@/screens/login/Login";
+import { ErrorNotice, Loading, Solo } from "@/ui";
+import { Shell } from "./Shell";
+
+export function App() {
+  return (
+    <Switch>
+      <Route path="/setup" component={ChoosePassword} />
+      <Route component={BehindLogin} />
+    </Switch>
+  );
+}
+
+/** The login shows in place of any screen, so the address still leads there afterwards. */
+function BehindLogin() {
+  const me = useGet("/me");
+  if (me.error instanceof ApiError && [401, 403].includes(me.error.status)) return <Login />;
+  if (me.data) {
+    return (
+      <MeContext value={me.data}>
+        <Shell />
+      </MeContext>
+    );
+  }
+  if (!me.error) return <Loading />;
+  return (
+    <Solo title="Elowen is not answering" description="Work that it has accepted is safe, and goes on when it is back.">
+      <ErrorNotice error={me.error} retry={me.refetch} />
+    </Solo>
+  );
+}

@@ -1,0 +1,33 @@
+import { Compass } from "lucide-react";
+import { lazy, Suspense } from "react";
+import { Route, Switch, useLocation } from "wouter";
+import { useMe } from "@/api";
+import { Home } from "@/screens/home/Home";
+import { Empty, LinkButton, Loading } from "@/ui";
+import { Boundary } from "./Boundary";
+
+const Usage = lazy(() => import("@/screens/usage"));
+const Account = lazy(() => import("@/screens/account"));
+const Admin = lazy(() => import("@/screens/admin"));
+
+export function Routes() {
+  const [location] = useLocation();
+  const me = useMe();
+  return (
+    <Boundary resetOn={location}>
+      <Suspense fallback={<Loading />}>
+        <Switch>
+          <Route path="/" component={Home} />
+          <Route path="/usage" component={Usage} />
+          <Route path="/account/*?" component={Account} />
+          {me.admin && <Route path="/admin/*?" component={Admin} />}
+          <Route>
+            <Empty icon={Compass} title="There is no such page" action={<LinkButton href="/">Go home</LinkButton>}>
+              The address may be mistyped, or meant for an administrator.
+            </Empty>
+          </Route>
+        </Switch>
+      </Suspense>
+    </Boundary>
+  );
+}

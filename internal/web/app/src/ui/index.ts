@@ -1,0 +1,18 @@
+export { Badge, type Tone } from "./Badge";
+export { Button, IconButton, LinkButton } from "./Button";
+export { CopyButton } from "./CopyButton";
+export { Dialog, FormDialog, Modal } from "./Dialog";
+export { Checkbox, Field, Input, Select, Textarea } from "./Field";
+export { Form } from "./Form";
+export { Logo } from "./Logo";
+export { Menu, MenuChoices, MenuItem, MenuSeparator, type Choice } from "./Menu";
+export { Meter } from "./Meter";
+export { ErrorNotice, Notice } from "./Notice";
+export { Card, Columns, Page, Row, Section, Stack } from "./Page";
+export { Solo } from "./Solo";
+export { Spinner } from "./Spinner";
+export { Empty, Loaded, Loading } from "./States";
+export { Switch } from "./Switch";
+export { Table, type Column } from "./Table";
+export { Tabs } from "./Tabs";
+export { toast } from "./toasts";
