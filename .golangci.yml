@@ -76,6 +76,8 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/sweep, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/usage, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/vault, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/command, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/conversation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
@@ -115,6 +117,8 @@ linters:
           allow:
             - github.com/elowend/elowen/plugins/sdk
           deny:
+            - {pkg: github.com/elowend/elowen/internal/command, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/conversation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
@@ -136,6 +140,8 @@ linters:
         engines:
           list-mode: lax
           files:
+            - "**/internal/command/**"
+            - "**/internal/conversation/**"
             - "**/internal/delegation/**"
             - "**/internal/memory/**"
             - "**/internal/pluginhost/**"

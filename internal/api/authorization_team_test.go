@@ -2,6 +2,9 @@ package api_test
 
 import (
 	"bytes"
+	"context"
+	"image"
+	"image/png"
 	"io"
 	"net/http"
 	"os"
@@ -31,6 +34,9 @@ func (diaryPlugin) Manifest() sdk.Manifest {
 
 func (diaryPlugin) Register(host sdk.Host) error {
 	author := func(w http.ResponseWriter, r sdk.Request) { _, _ = io.WriteString(w, r.Caller.Name) }
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Draw", Description: "Draws.", ReadOnly: true}, func(context.Context, sdk.Call, struct{}) (sdk.Result, error) {
+		return sdk.Result{Images: []sdk.Image{{MediaType: "image/png", Data: picture()}}}, nil
+	}))
 	host.AddRoute("GET /author", author)
 	host.AddRoute("POST /author", author)
 	host.AddStream("/feed", func(sdk.Request, sdk.Stream) error { return nil })
@@ -38,9 +44,16 @@ func (diaryPlugin) Register(host sdk.Host) error {
 	return nil
 }
 
+func picture() []byte {
+	var data bytes.Buffer
+	_ = png.Encode(&data, image.NewGray(image.Rect(0, 0, 1, 1))) // a buffer does not fail
+	return data.Bytes()
+}
+
 // What the owner says to have the model use a tool.
 const (
 	askSomething   = "now ask me something"
+	drawSomething  = "now draw something"
 	runSomething   = "now run something slow"
 	awaitAChild    = "now wait for a sub-agent"
 	awaitAWorkflow = "now wait for a workflow"
@@ -53,6 +66,8 @@ func obedient(r scripted.Request) scripted.Response {
 	case bytes.Contains(r.Body, []byte(askSomething)):
 		options := []object{{"label": "Yes", "description": "Agree"}, {"label": "No", "description": "Decline"}}
 		return scripted.Call("AskUserQuestion", object{"questions": []object{{"question": "Are you " + theOwner + "?", "header": "Who", "options": options}}})
+	case bytes.Contains(r.Body, []byte(drawSomething)):
+		return scripted.Call("Draw", nil)
 	case bytes.Contains(r.Body, []byte(runSomething)):
 		return bash("sleep 600")
 	case bytes.Contains(r.Body, []byte(neverFinish)):

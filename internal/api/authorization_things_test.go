@@ -67,6 +67,8 @@ func (s *scene) things() map[string]func() string {
 		"conversation": s.newConversation,
 		"turn":         func() string { return s.conversation().Say("I am " + string(theOwner))[0].ID },
 		"wait":         s.newWait,
+		"attachment":   s.newAttachment,
+		"picture":      s.newPicture,
 		"process":      s.newProcess,
 		"rule":         owners("/rules", object{"tool": "Bash", "command": theOwner, "action": "deny"}),
 		"token":        owners("/auth/tokens", object{"name": theOwner}),
@@ -143,6 +145,12 @@ func (s *scene) newConversation() string {
 func (s *scene) conversation() *instance.Conversation {
 	return &instance.Conversation{Session: s.asOwner, ID: s.thing("conversation")}
 }
+
+func (s *scene) newAttachment() string {
+	return decode[contract.Ref](s.t, []byte(raw(s.asOwner, "POST "+s.conversation().Path("/attachments?name=a.txt"), string(theOwner)).body)).ID
+}
+
+func (s *scene) newPicture() string { return s.conversation().Say(drawSomething)[2].ID }
 
 func (s *scene) newWait() string {
 	s.conversation().Send(askSomething)

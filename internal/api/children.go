@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/delegations"
 )
 
@@ -37,12 +39,35 @@ func (s *Server) listChildren(ctx context.Context, in *childFilter) (*body[contr
 	if !in.All {
 		since = time.Now().Add(-time.Duration(s.Settings.Current().ResultRetentionMinutes) * time.Minute)
 	}
-	calls, err := s.Store.Delegations.LatestOfEach(ctx, in.ID, since, maxListedChildren)
-	return all(mapped(calls, func(c delegations.Call) contract.Child {
+	var children []contract.Child
+	err := s.snapshot(ctx, func(ctx context.Context) error {
+		calls, err := s.Store.Delegations.LatestOfEach(ctx, in.ID, since, maxListedChildren)
+		if err == nil {
+			children, err = s.viewChildren(ctx, calls)
+		}
+		return err
+	})
+	return all(children, err)
+}
+
+func (s *Server) viewChildren(ctx context.Context, calls []delegations.Call) ([]contract.Child, error) {
+	found, err := s.Store.Conversations.GetMany(ctx, mapped(calls, func(c delegations.Call) string { return c.ChildID }))
+	if err != nil {
+		return nil, err
+	}
+	views, err := s.viewConversations(ctx, found...)
+	viewOf := map[string]contract.Conversation{}
+	for _, view := range views {
+		viewOf[view.ID] = view
+	}
+	return mapped(calls, func(c delegations.Call) contract.Child {
+		view := viewOf[c.ChildID] // zero for a child that was deleted
 		return contract.Child{
 			ID: c.ChildID, Name: c.Name, Status: string(c.Status), ResultID: c.ID, WorkflowID: c.WorkflowID, StartedAt: c.StartedAt.UTC(), EndedAt: utc(c.EndedAt),
+			Model: view.Model, AgentType: view.AgentType, ConversationStatus: cmp.Or(view.Status, string(conversations.Idle)),
+			PendingResults: view.PendingResults, Usage: view.Usage,
 		}
-	}), err)
+	}), err
 }
 
 type byChild struct {

@@ -29,7 +29,7 @@ type conversationFeed struct {
 }
 
 func (f *conversationFeed) open(ctx context.Context, out *eventWriter) error {
-	return f.Store.DB.Snapshot(ctx, func(ctx context.Context) error {
+	return f.snapshot(ctx, func(ctx context.Context) error {
 		c, err := f.own(ctx, f.id)
 		if err != nil {
 			return err
@@ -37,17 +37,21 @@ func (f *conversationFeed) open(ctx context.Context, out *eventWriter) error {
 		if f.sent, err = strconv.ParseInt(f.resumeAfter, 10, 64); err == nil && f.sent >= 0 && f.sent <= c.LastSeq {
 			return f.catchUp(ctx, out, c)
 		}
-		state, err := f.readState(ctx, c)
-		if err != nil {
-			return err
-		}
-		latest, err := f.Store.Entries.LatestMessages(ctx, f.id, snapshotMessages+1)
-		older := max(0, len(latest)-snapshotMessages)
-		f.sent = c.LastSeq
-		out.add(contract.EventSnapshot, strconv.FormatInt(f.sent, 10),
-			contract.Snapshot{State: state, Messages: mapped(latest[older:], viewMessage), HasOlder: older > 0})
-		return err
+		return f.addSnapshot(ctx, out, c)
 	})
+}
+
+func (f *conversationFeed) addSnapshot(ctx context.Context, out *eventWriter, c conversations.Conversation) error {
+	state, err := f.readState(ctx, c)
+	if err != nil {
+		return err
+	}
+	latest, hasOlder, err := f.messagesBefore(ctx, f.id, c.LastSeq+1, snapshotMessages)
+	if err == nil {
+		f.sent = c.LastSeq
+		out.add(contract.EventSnapshot, strconv.FormatInt(f.sent, 10), contract.Snapshot{State: state, Messages: latest, HasOlder: hasOlder})
+	}
+	return err
 }
 
 func (f *conversationFeed) relay(ctx context.Context, out *eventWriter, batch []events.Event) error {
@@ -73,7 +77,7 @@ func (f *conversationFeed) relay(ctx context.Context, out *eventWriter, batch []
 	if err := out.flush(); err != nil {
 		return err
 	}
-	err := f.Store.DB.Snapshot(ctx, func(ctx context.Context) error {
+	err := f.snapshot(ctx, func(ctx context.Context) error {
 		c, err := f.own(ctx, f.id)
 		if err != nil {
 			return err
@@ -94,6 +98,9 @@ func (f *conversationFeed) catchUp(ctx context.Context, out *eventWriter, c conv
 		if err != nil {
 			return err
 		}
+		if len(missed) > 0 && missed[0].Payload.Kind() == journal.KindClear {
+			return f.addSnapshot(ctx, out, c) // what the client holds is of another branch
+		}
 		for _, entry := range missed {
 			f.addEntry(out, entry)
 		}
@@ -112,12 +119,12 @@ func (f *conversationFeed) readState(ctx context.Context, c conversations.Conver
 	if err != nil || (c.Status == conversations.Idle && state.Conversation.PendingResults == 0) {
 		return state, err
 	}
-	if state.Waits, err = f.openWaits(ctx, c); err != nil {
+	if state.Waits, err = viewWaits(f.Store.Waits.ListOpen(ctx, c.ID, c.RootID())); err != nil {
 		return state, err
 	}
 	pending, err := f.Store.Inbox.Pending(ctx, c.ID)
 	for _, row := range pending {
-		if input := row.Input; input != nil && input.Source == journal.SourceUser {
+		if input := row.Input; input != nil && (input.Source == journal.SourceUser || input.Source == journal.SourceShell) {
 			text := strings.ToValidUTF8(input.Text[:min(len(input.Text), queuedTextBytes)], "")
 			state.Queued = append(state.Queued, contract.Queued{InputID: input.ID, ClientID: input.ClientID, Text: journal.Printable(text)})
 		}
@@ -127,7 +134,7 @@ func (f *conversationFeed) readState(ctx context.Context, c conversations.Conver
 
 func (f *conversationFeed) addEntry(out *eventWriter, entry journal.Entry) {
 	f.sent = entry.Seq
-	message := viewMessage(entry)
+	message := viewMessage(f.id, entry)
 	shown := message.Role != string(journal.RoleHidden)
 	if end, ok := entry.Payload.(*journal.End); ok {
 		view := contract.TurnEnd{Outcome: string(end.Outcome), Code: end.Code, Reason: end.Reason}

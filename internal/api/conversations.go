@@ -3,24 +3,18 @@ package api
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/conversation"
 	"github.com/elowend/elowen/internal/delegation"
-	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/project"
-	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/usage"
-	"github.com/elowend/elowen/internal/turn"
 )
-
-const defaultCore = "assistant"
 
 var errBadCursor = fault.New(fault.Invalid, "invalid_cursor", "the cursor is not one that this list gave")
 
@@ -35,64 +29,42 @@ func (s *Server) conversationRoutes() {
 
 // own returns one of the caller's conversations. Another's does not exist.
 func (s *Server) own(ctx context.Context, id string) (conversations.Conversation, error) {
-	c, err := s.Store.Conversations.Get(ctx, id)
-	if err == nil && c.AccountID != callerOf(ctx).AccountID {
-		return conversations.Conversation{}, conversations.ErrNotFound
-	}
-	return c, err
+	return s.Conversations.Own(ctx, callerOf(ctx).AccountID, id)
+}
+
+// snapshot runs fn on one state of the database, with the models' windows at
+// hand. Loading those inside it could leave every turn with outdated providers.
+func (s *Server) snapshot(ctx context.Context, fn func(context.Context) error) error {
+	_, _ = s.Door.Resolve(ctx, "") // without a model, a window is unknown
+	return s.Store.DB.Snapshot(ctx, fn)
 }
 
 func (s *Server) createConversation(ctx context.Context, in *body[contract.NewConversation]) (*body[contract.Conversation], error) {
-	who, want := callerOf(ctx), in.Body
-	if want.Core = cmp.Or(want.Core, defaultCore); want.Core != defaultCore {
-		return nil, fault.New(fault.Invalid, "unknown_core", "there is no core %q: the only one is %q", want.Core, defaultCore)
-	}
-	place, err := s.Projects.Choose(ctx, who.AccountID, who.Admin, project.Place{ProjectID: want.ProjectID, WorkDir: want.WorkDir})
+	account, err := s.account(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// The default is fixed now, so that changing it costs no conversation its cache.
-	model, err := s.chooseModel(ctx, want.Model, want.ReasoningLevel)
-	if err != nil && (want.Model != "" || !errors.Is(err, door.ErrNoProvider)) {
-		return nil, err
-	}
-	c, err := s.Store.Conversations.Create(ctx, conversations.Options{
-		AccountID: who.AccountID, ProjectID: place.ProjectID, WorkDir: place.WorkDir, SearchPath: want.SearchPath,
-		Title: oneLine(want.Title), Model: model, ReasoningLevel: want.ReasoningLevel, Core: want.Core,
-		Yolo: want.Yolo, AcceptEdits: want.AcceptEdits,
+	want := in.Body
+	c, err := s.Conversations.Create(ctx, account, conversations.Options{
+		ProjectID: want.ProjectID, WorkDir: want.WorkDir, SearchPath: want.SearchPath, Title: want.Title,
+		Model: want.Model, ReasoningLevel: want.ReasoningLevel, Core: want.Core, Yolo: want.Yolo, AcceptEdits: want.AcceptEdits,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.Events.Publish(events.Account(c.AccountID), events.Changed{ConversationID: c.ID})
-	return reply(s.viewConversation(c, usage.Totals{}), nil)
-}
-
-// chooseModel returns the full name of a granted model that takes the reasoning level.
-func (s *Server) chooseModel(ctx context.Context, name, level string) (string, error) {
-	account, err := s.account(ctx)
-	if err != nil {
-		return "", err
-	}
-	target, err := s.Door.ResolveFor(ctx, account, name)
-	if err != nil {
-		return "", err
-	}
-	if levels := target.Model.ReasoningLevels; level != "" && !slices.Contains(levels, level) {
-		return "", fault.New(fault.Invalid, "unknown_reasoning_level", "%s has no reasoning level %q: it has %s",
-			target.Model.Ref(), level, cmp.Or(strings.Join(levels, ", "), "none"))
-	}
-	return target.Model.Ref(), nil
+	return reply(s.viewConversation(c, usage.Ledger{}), nil)
 }
 
 type conversationPage struct {
-	Limit   int    `query:"limit" default:"50" minimum:"1" maximum:"500"`
-	Cursor  string `query:"cursor"`
-	WorkDir string `query:"workDir" doc:"Only those in this directory."`
+	Limit   int      `query:"limit" default:"50" minimum:"1" maximum:"500"`
+	Cursor  string   `query:"cursor"`
+	WorkDir string   `query:"workDir" doc:"Only those in this directory."`
+	Pinned  bool     `query:"pinned" doc:"Only those that are pinned."`
+	Status  []string `query:"status" enum:"idle,working,waiting,failed" doc:"Only those with one of these, separated by commas."`
 }
 
 func (s *Server) listConversations(ctx context.Context, in *conversationPage) (*body[contract.List[contract.Conversation]], error) {
-	page := conversations.Page{AccountID: callerOf(ctx).AccountID, WorkDir: in.WorkDir, Limit: in.Limit + 1}
+	page := conversations.Page{AccountID: callerOf(ctx).AccountID, WorkDir: in.WorkDir, PinnedOnly: in.Pinned, Statuses: in.Status, Limit: in.Limit + 1}
 	if in.Cursor != "" {
 		at, id, _ := strings.Cut(in.Cursor, "-")
 		micros, err := strconv.ParseUint(at, 10, 57) // within the years that PostgreSQL has
@@ -102,7 +74,7 @@ func (s *Server) listConversations(ctx context.Context, in *conversationPage) (*
 		page.BeforeAt, page.BeforeID = time.UnixMicro(int64(micros)), id
 	}
 	var list contract.List[contract.Conversation]
-	err := s.Store.DB.Snapshot(ctx, func(ctx context.Context) error {
+	err := s.snapshot(ctx, func(ctx context.Context) error {
 		found, err := s.Store.Conversations.List(ctx, page)
 		if err != nil {
 			return err
@@ -121,7 +93,7 @@ func (s *Server) listConversations(ctx context.Context, in *conversationPage) (*
 func (s *Server) getConversation(ctx context.Context, in *byID) (*body[contract.Conversation], error) {
 	var view contract.Conversation
 	// From one snapshot, or it could look idle and be owed nothing as a result arrives.
-	err := s.Store.DB.Snapshot(ctx, func(ctx context.Context) error {
+	err := s.snapshot(ctx, func(ctx context.Context) error {
 		c, err := s.own(ctx, in.ID)
 		if err != nil {
 			return err
@@ -138,32 +110,21 @@ func (s *Server) changeConversation(ctx context.Context, in *byIDWith[contract.C
 	if err != nil {
 		return nil, err
 	}
-	want := in.Body
-	change := conversations.Change{
-		Title: want.Title, Model: want.Model, ReasoningLevel: want.ReasoningLevel, SearchPath: want.SearchPath, Yolo: want.Yolo, AcceptEdits: want.AcceptEdits,
-	}
-	if c.ParentID() != "" && (change.Yolo != nil || change.AcceptEdits != nil) {
-		return nil, fault.New(fault.Conflict, turn.ErrSubAgent.Code, "a sub-agent follows the switches of its root conversation: change them there")
-	}
-	if change.Title != nil {
-		if *change.Title = oneLine(*change.Title); *change.Title == "" {
-			return nil, fault.New(fault.Invalid, "empty_title", "a title cannot be empty")
-		}
-	}
-	if change.Model != nil || change.ReasoningLevel != nil {
-		level := cmp.Or(change.ReasoningLevel, new("")) // another model starts at its own default
-		model, err := s.chooseModel(ctx, *cmp.Or(change.Model, &c.Model), *level)
-		if err != nil {
-			return nil, err
-		}
-		if change.Model = &model; model != c.Model {
-			change.ReasoningLevel = level
-		}
-	}
-	if _, err := s.Store.Conversations.Update(ctx, c.ID, change); err != nil {
+	account, err := s.account(ctx)
+	if err != nil {
 		return nil, err
 	}
-	s.Engine.Announce(c)
+	want := in.Body
+	_, err = s.Conversations.Change(ctx, account, c, conversation.Change{
+		Change: conversations.Change{
+			Title: want.Title, Model: want.Model, ReasoningLevel: want.ReasoningLevel, SearchPath: want.SearchPath,
+			Yolo: want.Yolo, AcceptEdits: want.AcceptEdits, Pinned: want.Pinned,
+		},
+		Place: project.Place{ProjectID: *cmp.Or(want.ProjectID, new("")), WorkDir: *cmp.Or(want.WorkDir, new(""))},
+	})
+	if err != nil {
+		return nil, err
+	}
 	return s.getConversation(ctx, &byID{c.ID})
 }
 
@@ -198,12 +159,11 @@ func (s *Server) forget(ctx context.Context, deleted ...conversations.Conversati
 func (s *Server) stopConversation(ctx context.Context, in *byID) (*body[contract.Conversation], error) {
 	c, err := s.own(ctx, in.ID)
 	if err == nil {
-		err = s.Delegation.Stop(ctx, c)
+		err = s.Conversations.Stop(ctx, c)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.Engine.AwaitHalt(ctx, c.ID)
 	return s.getConversation(ctx, in)
 }
 
@@ -221,7 +181,7 @@ func (s *Server) viewConversations(ctx context.Context, list ...conversations.Co
 	}), err
 }
 
-func (s *Server) viewConversation(c conversations.Conversation, totals usage.Totals) contract.Conversation {
+func (s *Server) viewConversation(c conversations.Conversation, totals usage.Ledger) contract.Conversation {
 	view := contract.Conversation{
 		ID: c.ID, ProjectID: c.ProjectID, Title: c.Title, WorkDir: c.WorkDir, Model: c.Model, ReasoningLevel: c.ReasoningLevel,
 		ParentID: c.ParentID(), AgentType: c.Type, ReadOnly: delegation.ScopeOf(c).ReadOnly,
@@ -229,7 +189,8 @@ func (s *Server) viewConversation(c conversations.Conversation, totals usage.Tot
 		Usage: contract.Usage{
 			Requests: totals.Requests, Input: totals.Input, Output: totals.Output, CacheRead: totals.CacheRead, CacheWrite: totals.CacheWrite,
 		},
-		Processes: s.viewProcesses(c.ID), CreatedAt: c.CreatedAt.UTC(), ActiveAt: c.ActiveAt.UTC(),
+		Processes: s.viewProcesses(c.ID), CreatedAt: c.CreatedAt.UTC(), ActiveAt: c.ActiveAt.UTC(), PinnedAt: utc(c.PinnedAt),
+		Context: contract.Context{Tokens: totals.ContextTokens, Window: int64(s.Door.Window(c.Model))},
 	}
 	if c.Status == conversations.Failed {
 		view.Failure = c.Failure

@@ -110,7 +110,7 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 	photo, notes := upload("mislabelled.txt", picture.String()), upload("../../notes.txt", "remember the milk")
 	assert.Equal(t, "image/png", photo.MediaType)
 	assert.Equal(t, "notes.txt", notes.Name)
-	path := filepath.Join(i.Home.Outputs(c.ID), notes.ID+"-notes.txt")
+	path := filepath.Join(i.Home.Outputs(c.ID), "uploads", notes.ID+"-notes.txt")
 	paths <- path
 	c.Call(http.MethodPost, c.Path("/messages"), contract.NewMessage{Attachments: []string{photo.ID, notes.ID}}, nil)
 	c.Await("idle")

@@ -70,7 +70,7 @@ func (s *Server) changeMySettings(ctx context.Context, in *body[contract.Setting
 		return nil, err
 	}
 	if model := (settings.Values{}).With(document).DefaultModel; model != "" && in.Body.Values["defaultModel"] != nil {
-		if _, err := s.chooseModel(ctx, model, ""); err != nil {
+		if _, err := s.Conversations.ChooseModel(ctx, account, model, ""); err != nil {
 			return nil, err
 		}
 	}

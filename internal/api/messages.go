@@ -1,16 +1,15 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"io"
-	"net/http"
+	"fmt"
 	"strconv"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
-	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/turn"
 )
@@ -18,10 +17,7 @@ import (
 func (s *Server) messageRoutes() {
 	handle(s, route{id: "sendMessage", pattern: "POST /conversations/{id}/messages", summary: "Send a message", status: accepted}, s.sendMessage)
 	handle(s, route{id: "listMessages", pattern: "GET /conversations/{id}/messages", summary: "List messages, oldest first"}, s.listMessages)
-	handle(s, route{
-		id: "uploadAttachment", pattern: "POST /conversations/{id}/attachments", summary: "Upload a file of up to 100 MiB, to send with a message",
-		status: created, upload: true,
-	}, s.uploadAttachment)
+	handle(s, route{id: "runShell", pattern: "POST /conversations/{id}/shell", summary: "Run a command yourself, with no model request", status: accepted}, s.runShell)
 }
 
 func (s *Server) sendMessage(ctx context.Context, in *byIDWith[contract.NewMessage]) (*body[contract.Accepted], error) {
@@ -33,54 +29,59 @@ func (s *Server) sendMessage(ctx context.Context, in *byIDWith[contract.NewMessa
 	return reply(contract.Accepted{ID: id}, err)
 }
 
+func (s *Server) runShell(ctx context.Context, in *byIDWith[contract.ShellCommand]) (*body[contract.Accepted], error) {
+	c, err := s.own(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	id, err := s.Engine.Shell(ctx, c, in.Body.Command, in.Body.ClientID)
+	return reply(contract.Accepted{ID: id}, err)
+}
+
 type messagePage struct {
 	ID     string `path:"id"`
 	Limit  int    `query:"limit" default:"200" minimum:"1" maximum:"5000"`
 	Cursor string `query:"cursor"`
+	Before string `query:"before" doc:"A message's id, for the page just before it. next is then the before of the page older still."`
 }
 
 func (s *Server) listMessages(ctx context.Context, in *messagePage) (*body[contract.List[contract.Message]], error) {
-	page := entries.Range{Limit: in.Limit + 1, MessagesOnly: true}
-	var err error
-	if in.Cursor != "" {
-		if page.After, err = strconv.ParseInt(in.Cursor, 10, 64); err != nil || page.After < 0 {
-			return nil, errBadCursor
-		}
+	if in.Cursor != "" && in.Before != "" {
+		return nil, fault.New(fault.Invalid, errBadCursor.Code, "a page is either after a cursor or before a message: give one")
+	}
+	from, err := strconv.ParseInt(cmp.Or(in.Cursor, in.Before, "0"), 10, 64)
+	if err != nil || from < 0 {
+		return nil, errBadCursor
 	}
 	if _, err := s.own(ctx, in.ID); err != nil {
 		return nil, err
 	}
-	found, err := s.Store.Entries.Branch(ctx, in.ID, page)
-	list := contract.List[contract.Message]{Items: mapped(found[:min(len(found), in.Limit)], viewMessage)}
-	if len(found) > in.Limit {
+	var list contract.List[contract.Message]
+	if in.Before != "" {
+		var hasOlder bool
+		if list.Items, hasOlder, err = s.messagesBefore(ctx, in.ID, from, in.Limit); hasOlder {
+			list.Next = &list.Items[0].ID
+		}
+		return reply(list, err)
+	}
+	found, err := s.Store.Entries.Branch(ctx, in.ID, entries.Range{After: from, Limit: in.Limit + 1, MessagesOnly: true})
+	if list.Items = viewMessages(in.ID, found[:min(len(found), in.Limit)]); len(found) > in.Limit {
 		list.Next = &list.Items[in.Limit-1].ID
 	}
 	return reply(list, err)
 }
 
-type upload struct {
-	ID   string `path:"id"`
-	Name string `query:"name" required:"true"`
+func (s *Server) messagesBefore(ctx context.Context, id string, seq int64, limit int) (page []contract.Message, hasOlder bool, err error) {
+	found, err := s.Store.Entries.MessagesBefore(ctx, id, seq, limit+1)
+	older := max(0, len(found)-limit)
+	return viewMessages(id, found[older:]), older > 0, err
 }
 
-func (s *Server) uploadAttachment(ctx context.Context, in *upload) (*body[contract.Attachment], error) {
-	if c, err := s.own(ctx, in.ID); err != nil {
-		return nil, err
-	} else if c.ParentID() != "" {
-		return nil, turn.ErrSubAgent
-	}
-	request := callerOf(ctx).request
-	if request.ContentLength > project.MaxUploadBytes {
-		return nil, project.ErrUploadTooLarge
-	}
-	attachment, err := s.Projects.Attach(ctx, in.ID, in.Name, request.Body)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, problem(http.StatusBadRequest, "incomplete_upload", "the upload did not arrive whole, and nothing of it is kept")
-	}
-	return reply(viewAttachment(attachment), err)
+func viewMessages(conversationID string, list []journal.Entry) []contract.Message {
+	return mapped(list, func(entry journal.Entry) contract.Message { return viewMessage(conversationID, entry) })
 }
 
-func viewMessage(entry journal.Entry) contract.Message {
+func viewMessage(conversationID string, entry journal.Entry) contract.Message {
 	role, text := journal.Display(entry.Payload)
 	m := contract.Message{ID: strconv.FormatInt(entry.Seq, 10), Role: string(role), Text: text, CreatedAt: entry.At.UTC()}
 	switch p := entry.Payload.(type) {
@@ -92,9 +93,16 @@ func viewMessage(entry journal.Entry) contract.Message {
 		m.ToolCalls = mapped(p.Calls(), viewCall)
 		m.Usage = &contract.Usage{
 			Requests: 1, Input: p.Usage.Input, Output: p.Usage.Output, CacheRead: p.Usage.CacheRead, CacheWrite: p.Usage.CacheWrite, Cost: p.Usage.Cost,
+			Estimated: p.Usage.Estimated,
 		}
+	case *journal.Command:
+		m.ToolCalls = []contract.ToolCall{viewCall(p.Call)}
 	case *journal.Result:
-		m.ToolCallID, m.IsError, m.ResultID = p.CallID, p.IsError, p.ResultID
+		m.ToolCallID, m.IsError, m.ResultID, m.Diff = p.CallID, p.IsError, p.ResultID, journal.Printable(p.Diff)
+		for i, image := range p.Images {
+			url := fmt.Sprintf("%s/conversations/%s/messages/%s/images/%d", contract.Prefix, conversationID, m.ID, i)
+			m.Images = append(m.Images, contract.Image{MediaType: image.MediaType, URL: url})
+		}
 	case *journal.End:
 		m.IsError = p.Outcome == journal.OutcomeFailed
 	}

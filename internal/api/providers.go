@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/elowend/elowen/internal/access"
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/provider/catalog"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store/providers"
@@ -18,6 +18,7 @@ import (
 func (s *Server) providerRoutes() {
 	handle(s, route{id: "listModels", pattern: "GET /models", summary: "List the models that you are granted"}, s.listModels)
 	handle(s, adminRoute("listProviders", "GET /providers", "List the providers", 0), s.listProviders)
+	handle(s, adminRoute("listKnownProviders", "GET /providers/known", "List the well-known providers", 0), s.listKnownProviders)
 	handle(s, adminRoute("addProvider", "POST /providers", "Add a provider", created), s.addProvider)
 	handle(s, adminRoute("removeProvider", "DELETE /providers/{id}", "Remove a provider and its keys", 0), s.removeProvider)
 	handle(s, adminRoute("testProvider", "POST /providers/{id}/test", "Make one small request", 0), s.testProvider)
@@ -32,16 +33,17 @@ func (s *Server) listModels(ctx context.Context, _ *none) (*body[contract.List[c
 		return nil, err
 	}
 	preferred, _ := s.Door.ResolveFor(ctx, account, "") // nil where the list is empty
-	list, err := s.Door.List(ctx)
-	var models []contract.Model
-	for _, info := range list {
-		for _, model := range info.Models {
-			if access.Grants(account.Models).Has(model.Ref()) {
-				models = append(models, viewModel(model, preferred))
-			}
+	models, err := s.Door.ModelsFor(ctx, account)
+	return all(mapped(models, func(m provider.Model) contract.Model { return viewModel(m, preferred) }), err)
+}
+
+func (s *Server) listKnownProviders(context.Context, *none) (*body[contract.List[contract.KnownProvider]], error) {
+	return all(mapped(catalog.Services(), func(known catalog.Service) contract.KnownProvider {
+		return contract.KnownProvider{
+			Name: known.Name, Label: known.Label, API: string(known.API), BaseURL: known.BaseURL,
+			NeedsKey: !known.Keyless, Models: append([]string{}, known.Models()...),
 		}
-	}
-	return all(models, err)
+	}), nil)
 }
 
 func (s *Server) listProviders(ctx context.Context, _ *none) (*body[contract.List[contract.Provider]], error) {

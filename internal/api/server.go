@@ -17,6 +17,8 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/command"
+	"github.com/elowend/elowen/internal/conversation"
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/people"
@@ -35,21 +37,23 @@ import (
 
 // Config is what the API serves.
 type Config struct {
-	Store      *store.Store
-	Auth       *auth.Service
-	SSO        *sso.Service
-	People     *people.Service
-	Engine     *turn.Engine
-	Delegation *delegation.Service
-	Workflows  *workflow.Engine
-	Runners    *runner.Pool
-	Door       *door.Door
-	Projects   *project.Service
-	Plugins    *pluginhost.Registry
-	Settings   *settings.Service
-	Vault      *vault.Vault
-	Events     *events.Hub
-	Logger     *slog.Logger
+	Store         *store.Store
+	Auth          *auth.Service
+	SSO           *sso.Service
+	People        *people.Service
+	Engine        *turn.Engine
+	Conversations *conversation.Service
+	Commands      *command.Registry
+	Delegation    *delegation.Service
+	Workflows     *workflow.Engine
+	Runners       *runner.Pool
+	Door          *door.Door
+	Projects      *project.Service
+	Plugins       *pluginhost.Registry
+	Settings      *settings.Service
+	Vault         *vault.Vault
+	Events        *events.Hub
+	Logger        *slog.Logger
 
 	Version string
 	// Hosts are the names under which the daemon is reached, beside its own
@@ -99,6 +103,9 @@ func New(config Config) *Server {
 	s.auditRoutes()
 	s.conversationRoutes()
 	s.messageRoutes()
+	s.fileRoutes()
+	s.commandRoutes()
+	s.searchRoutes()
 	s.streamRoutes()
 	s.waitRoutes()
 	s.childRoutes()

@@ -13,6 +13,7 @@ import (
 
 func (s *Server) waitRoutes() {
 	handle(s, route{id: "listWaits", pattern: "GET /conversations/{id}/waits", summary: "List open approvals and questions, those of sub-agents included"}, s.listWaits)
+	handle(s, route{id: "listAllWaits", pattern: "GET /waits", summary: "List all your open approvals and questions, oldest first"}, s.listAllWaits)
 	handle(s, route{id: "answerWait", pattern: "POST /waits/{id}/answer", summary: "Answer an approval or a question, once"}, s.answerWait)
 }
 
@@ -21,7 +22,11 @@ func (s *Server) listWaits(ctx context.Context, in *byID) (*body[contract.List[c
 	if err != nil {
 		return nil, err
 	}
-	return all(s.openWaits(ctx, c))
+	return all(viewWaits(s.Store.Waits.ListOpen(ctx, c.ID, c.RootID())))
+}
+
+func (s *Server) listAllWaits(ctx context.Context, _ *none) (*body[contract.List[contract.Wait]], error) {
+	return all(viewWaits(s.Store.Waits.ListOpenOfAccount(ctx, callerOf(ctx).AccountID)))
 }
 
 func (s *Server) answerWait(ctx context.Context, in *byIDWith[contract.WaitAnswer]) (*body[contract.Ref], error) {
@@ -39,11 +44,10 @@ func (s *Server) answerWait(ctx context.Context, in *byIDWith[contract.WaitAnswe
 	return reply(contract.Ref{ID: wait.ID}, s.Engine.Answer(ctx, c, wait, callerOf(ctx).AccountID, answer))
 }
 
-func (s *Server) openWaits(ctx context.Context, c conversations.Conversation) ([]contract.Wait, error) {
-	open, err := s.Store.Waits.ListOpen(ctx, c.ID, c.RootID())
+func viewWaits(open []waits.Listed, err error) ([]contract.Wait, error) {
 	views := make([]contract.Wait, len(open))
 	for i, wait := range open {
-		views[i] = contract.Wait{ID: wait.ID, ConversationID: wait.ConversationID, Kind: string(wait.Kind), CreatedAt: wait.CreatedAt.UTC()}
+		views[i] = contract.Wait{ID: wait.ID, ConversationID: wait.ConversationID, RootID: wait.RootID, Kind: string(wait.Kind), CreatedAt: wait.CreatedAt.UTC()}
 		// A stored request has the view's own field names.
 		if err := json.Unmarshal(wait.Request, &views[i]); err != nil {
 			return nil, err

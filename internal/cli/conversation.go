@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,9 +14,12 @@ import (
 )
 
 func (a *app) conversationCommand() *cobra.Command {
+	var pinned bool
 	list := listing[contract.Conversation]{
 		usage: "list", summary: "List your conversations, latest first", none: "No conversation yet. Start one with `elowen run`.",
-		fetch:   from[contract.Conversation](a, "/conversations?limit=500"),
+		fetch: func(ctx context.Context, _ []string) ([]contract.Conversation, error) {
+			return fetchAll[contract.Conversation](ctx, a, "/conversations?limit=500&pinned="+strconv.FormatBool(pinned))
+		},
 		heading: []string{"ID", "STATUS", "ACTIVE", "COST", "DIRECTORY", "TITLE"},
 		row: func(c contract.Conversation) []string {
 			return []string{c.ID, c.Status, describeTime(c.ActiveAt), describeCost(c.Usage.Cost), c.WorkDir, c.Title}
@@ -37,7 +41,10 @@ func (a *app) conversationCommand() *cobra.Command {
 	remove := leaf("delete ID", "Delete a conversation for good", func(ctx context.Context, args []string) error {
 		return a.change(ctx, http.MethodDelete, route("conversations", args[0]), nil, "Deleted the conversation "+args[0])
 	})
-	return group("conversation", "Look after conversations", list.command(a), a.showCommand(), a.childrenCommand(), waits.command(a), stop, remove)
+	listCommand := list.command(a)
+	listCommand.Flags().BoolVar(&pinned, "pinned", false, "only those that are pinned")
+	commands := []*cobra.Command{listCommand, a.showCommand(), a.childrenCommand(), waits.command(a), stop, remove}
+	return group("conversation", "Look after conversations", append(commands, a.findingCommands()...)...)
 }
 
 func (a *app) showCommand() *cobra.Command {

@@ -16,6 +16,8 @@ import (
 
 	"github.com/elowend/elowen/internal/api"
 	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/command"
+	"github.com/elowend/elowen/internal/conversation"
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
@@ -180,6 +182,8 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, Runners: p.Runners, LeaseHolder: d.holder,
 	})
 	p.Delegation.Turns, p.Delegation.Workflows = p.Engine, p.Workflows
+	p.Conversations = conversation.New(p.Engine)
+	p.Commands = command.NewRegistry(p.Conversations)
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
 		if errors.Is(context.Cause(ctx), errLeaseLost) {
 			p.Engine.Abort()

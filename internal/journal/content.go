@@ -1,6 +1,9 @@
 package journal
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // BlockType says what a [Block] of a model's reply holds.
 type BlockType string
@@ -54,6 +57,8 @@ type Usage struct {
 	Reasoning  int64 `json:"reasoning,omitempty"`
 	// Cost is in micro-dollars, and nil when it is unknown.
 	Cost *int64 `json:"cost,omitempty"`
+	// Estimated is set for a reply that broke off before its provider had counted it.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 // Prompt is the size of the request in tokens, cached or not.
@@ -63,4 +68,10 @@ func (u Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
 type Image struct {
 	MediaType string `json:"mediaType"`
 	Data      []byte `json:"data"`
+}
+
+// IsImage reports whether a media type is that of a picture that models and
+// browsers show, and that holds no script.
+func IsImage(mediaType string) bool {
+	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType)
 }

@@ -32,6 +32,8 @@ func display(payload Payload) (Role, string) {
 		return RoleEvent, p.Text
 	case *Reply:
 		return RoleAssistant, p.Text(BlockText)
+	case *Command:
+		return RoleAssistant, ""
 	case *Result:
 		return RoleTool, p.Text
 	case *Compaction:

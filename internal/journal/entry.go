@@ -24,6 +24,8 @@ const (
 	KindResult     Kind = "result"
 	KindCompaction Kind = "compaction"
 	KindEnd        Kind = "end"
+	KindCommand    Kind = "command"
+	KindClear      Kind = "clear"
 )
 
 // Payload is the content of an entry: a pointer to one of this package's
@@ -79,6 +81,10 @@ func Decode(kind Kind, version int, stored []byte) (Payload, error) {
 		payload = new(Compaction)
 	case KindEnd:
 		payload = new(End)
+	case KindCommand:
+		payload = new(Command)
+	case KindClear:
+		payload = new(Clear)
 	default:
 		return nil, fmt.Errorf("entry kind %q is unknown to this build: upgrade Elowen", kind)
 	}

@@ -45,11 +45,13 @@ const (
 	SourceParent   Source = "parent" // a sub-agent's task
 	SourceAgent    Source = "sub-agent"
 	SourceWorkflow Source = "workflow"
+	SourceShell    Source = "shell" // a person's "!command", which its [Command] follows
+	SourceMove     Source = "move"  // the conversation works elsewhere from here on
 )
 
 // Speaks reports whether the source is whom the agent works for. Input from any
 // other is an event.
-func (s Source) Speaks() bool { return s == SourceUser || s == SourceParent }
+func (s Source) Speaks() bool { return s == SourceUser || s == SourceParent || s == SourceShell }
 
 // Input is an inbox row that has entered the conversation.
 type Input struct {
@@ -116,6 +118,14 @@ func (r *Reply) Calls() []Call {
 	return calls
 }
 
+// Command is a call that a person made, and no model. It is answered like any other.
+type Command struct {
+	Call Call `json:"call"`
+}
+
+// Clear begins a branch that has nothing of the one before.
+type Clear struct{}
+
 // Started marks a call that must not run twice as about to run.
 type Started struct {
 	CallID string `json:"callId"`
@@ -127,6 +137,8 @@ type Result struct {
 	Text    string  `json:"text"`
 	Images  []Image `json:"images,omitempty"`
 	IsError bool    `json:"isError,omitempty"`
+	// Diff shows people what the call changed in a file.
+	Diff string `json:"diff,omitempty"`
 	// ResultID proves that a foreground delegation's result has been delivered.
 	ResultID string `json:"resultId,omitempty"`
 	// Remember is tool state, keyed by "plugin/key".
@@ -186,3 +198,9 @@ func (*Compaction) Kind() Kind { return KindCompaction }
 
 // Kind implements [Payload].
 func (*End) Kind() Kind { return KindEnd }
+
+// Kind implements [Payload].
+func (*Command) Kind() Kind { return KindCommand }
+
+// Kind implements [Payload].
+func (*Clear) Kind() Kind { return KindClear }

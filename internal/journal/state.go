@@ -36,6 +36,8 @@ type PendingCall struct {
 	Ordinal  int
 	// Started is set once the call may have had an effect.
 	Started bool
+	// Typed is set for a [Command], which is then the entry at ReplySeq.
+	Typed bool
 }
 
 // Apply folds in the next entry of the branch.
@@ -47,6 +49,8 @@ func (s *State) Apply(entry Entry) {
 		s.applyInput(p)
 	case *Reply:
 		s.applyReply(entry.Seq, p)
+	case *Command:
+		s.pending = []PendingCall{{Call: p.Call, ReplySeq: entry.Seq, Typed: true}}
 	case *Started:
 		if i := s.indexOf(p.CallID); i >= 0 {
 			s.pending[i].Started = true
@@ -82,9 +86,11 @@ func (s *State) applyResult(result *Result) {
 	if i < 0 {
 		return
 	}
-	call := s.pending[i].Call
+	call := s.pending[i]
 	s.pending = slices.Delete(s.pending, i, i+1)
 	switch {
+	case call.Typed:
+		// The limit is the model's.
 	case s.failures >= MaxRepeatedFailures:
 		// The limit holds even if a later call of the same reply succeeds.
 	case !result.IsError:
@@ -92,7 +98,7 @@ func (s *State) applyResult(result *Result) {
 	case s.failures > 0 && call.Name == s.lastFailure.Name && call.Arguments == s.lastFailure.Arguments:
 		s.failures++
 	default:
-		s.lastFailure, s.failures = call, 1
+		s.lastFailure, s.failures = call.Call, 1
 	}
 }
 

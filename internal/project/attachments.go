@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/elowend/elowen/internal/fault"
@@ -24,6 +26,8 @@ const (
 
 	maxFileNameBytes = 200
 	sniffBytes       = 512
+	// uploadsDir keeps uploads apart from the stored outputs, which a clear removes.
+	uploadsDir = "uploads"
 )
 
 // ErrUploadTooLarge refuses an attachment over [MaxUploadBytes].
@@ -38,7 +42,7 @@ func (s *Service) Attach(ctx context.Context, conversationID, name string, conte
 		return journal.Attachment{}, fmt.Errorf("read an upload: %w", err)
 	}
 	a := journal.Attachment{ID: ids.New(), Name: fileName(name), MediaType: http.DetectContentType(start)}
-	a.Path = filepath.Join(s.home.Outputs(conversationID), a.ID+"-"+a.Name)
+	a.Path = filepath.Join(s.home.Outputs(conversationID), uploadsDir, a.ID+"-"+a.Name)
 	if a.Size, err = writeUpload(a.Path, buffered); err == nil {
 		err = s.store.Attachments.Create(ctx, conversationID, a)
 	}
@@ -46,6 +50,31 @@ func (s *Service) Attach(ctx context.Context, conversationID, name string, conte
 		_ = os.Remove(a.Path) // nobody was given its id
 	}
 	return a, err
+}
+
+// Open returns an attachment's file. It follows no link that a command may have
+// put in its place.
+func (s *Service) Open(conversationID string, a journal.Attachment) (*os.File, error) {
+	file, err := os.OpenInRoot(s.home.Outputs(conversationID), filepath.Join(uploadsDir, filepath.Base(a.Path)))
+	if err != nil {
+		return nil, fault.New(fault.NotFound, "attachment_not_found", "the file of the attachment %q is gone", a.Name)
+	}
+	return file, nil
+}
+
+// RemoveOutputs deletes the outputs that a conversation stored before a time.
+func (s *Service) RemoveOutputs(conversationID string, before time.Time) error {
+	dir := s.home.Outputs(conversationID)
+	stored, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range stored {
+		if info, _ := entry.Info(); info != nil && !info.IsDir() && !info.ModTime().After(before) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
 }
 
 // RemoveFiles deletes a conversation's attachments and stored outputs.

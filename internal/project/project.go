@@ -59,6 +59,8 @@ func (s *Service) CreateHost(ctx context.Context, accountID int64, name, path st
 type Place struct {
 	ProjectID string
 	WorkDir   string
+	// Otherwise, in a wish, is the project for a directory that none holds.
+	Otherwise string
 }
 
 // Choose completes a place for an account. Without a project it takes the
@@ -75,7 +77,7 @@ func (s *Service) Choose(ctx context.Context, accountID int64, admin bool, want 
 	if len(candidates) == 0 {
 		return Place{}, projects.ErrNotFound
 	}
-	chosen := candidates[0]
+	chosen := candidates[max(0, slices.IndexFunc(candidates, func(p projects.Project) bool { return p.ID == want.Otherwise }))]
 	if want.WorkDir == "" {
 		return Place{ProjectID: chosen.ID, WorkDir: chosen.Path}, nil
 	}

@@ -30,7 +30,7 @@ func TestLedgersCountAReceiptOnceAndOutliveItsConversation(t *testing.T) {
 
 	totals, err := f.Usage.OfConversations(f.ctx, []string{id})
 	require.NoError(t, err)
-	assert.Equal(t, usage.Totals{Requests: 20, Unpriced: 1, Input: 60, Cost: 19 * 7}, totals[id])
+	assert.Equal(t, usage.Totals{Requests: 20, Unpriced: 1, Input: 60, Cost: 19 * 7}, totals[id].Totals)
 	require.NoError(t, f.Conversations.Delete(f.ctx, id))
 	assert.Zero(t, f.number("SELECT count(*) FROM usage_by_conversation"))
 	for _, table := range []string{"usage_receipts", "usage_by_provider", "usage_by_origin"} {

@@ -34,6 +34,7 @@ sql:
   - {<<: *repository, queries: providers/queries.sql, gen: {go: {<<: *options, out: providers/internal/query}}}
   - {<<: *repository, queries: requestlog/queries.sql, gen: {go: {<<: *options, out: requestlog/internal/query}}}
   - {<<: *repository, queries: rules/queries.sql, gen: {go: {<<: *options, out: rules/internal/query}}}
+  - {<<: *repository, queries: search/queries.sql, gen: {go: {<<: *options, out: search/internal/query}}}
   - {<<: *repository, queries: secrets/queries.sql, gen: {go: {<<: *options, out: secrets/internal/query}}}
   - {<<: *repository, queries: settings/queries.sql, gen: {go: {<<: *options, out: settings/internal/query}}}
   - {<<: *repository, queries: sso/queries.sql, gen: {go: {<<: *options, out: sso/internal/query}}}

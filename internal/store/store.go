@@ -21,6 +21,7 @@ import (
 	"github.com/elowend/elowen/internal/store/providers"
 	"github.com/elowend/elowen/internal/store/requestlog"
 	"github.com/elowend/elowen/internal/store/rules"
+	"github.com/elowend/elowen/internal/store/search"
 	"github.com/elowend/elowen/internal/store/secrets"
 	"github.com/elowend/elowen/internal/store/settings"
 	"github.com/elowend/elowen/internal/store/sso"
@@ -51,6 +52,7 @@ type Store struct {
 	Providers      *providers.Store
 	RequestLog     *requestlog.Store
 	Rules          *rules.Store
+	Search         *search.Store
 	Secrets        *secrets.Store
 	Settings       *settings.Store
 	SSO            *sso.Store
@@ -81,6 +83,7 @@ func New(database *db.DB) *Store {
 		Providers:      providers.New(database),
 		RequestLog:     requestlog.New(database),
 		Rules:          rules.New(database),
+		Search:         search.New(database),
 		Secrets:        secrets.New(database),
 		Settings:       settings.New(database),
 		SSO:            sso.New(database),

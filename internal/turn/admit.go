@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -32,15 +33,16 @@ func isStop(row inbox.Row) bool { return row.Input == nil }
 
 func (r *run) stopRequested() bool { return slices.ContainsFunc(r.queue, isStop) }
 
-// admit moves the queue into the journal.
+// admit moves the queue into the journal. What is behind a command waits for its result.
 func (r *run) admit() error {
-	if slices.ContainsFunc(r.queue, func(row inbox.Row) bool { return !row.Input.Quiet }) {
+	count := cmp.Or(slices.IndexFunc(r.queue, isShell)+1, len(r.queue))
+	if slices.ContainsFunc(r.queue[:count], func(row inbox.Row) bool { return !row.Input.Quiet }) {
 		// Input enters even if its model is gone. The model call then says so.
 		if err := r.ensureSetup(); err != nil && fault.From(err) == nil {
 			return err
 		}
 	}
-	return r.enter(len(r.queue), false)
+	return r.enter(count, false)
 }
 
 // stop ends the turn. It keeps the text so far, and journals the input that was
@@ -85,6 +87,11 @@ func (r *run) enter(count int, quiet bool) error {
 			seq := r.leaf
 			r.stageWrite(func(ctx context.Context) error { return r.Store.Attachments.Refer(ctx, attachment.ID, seq) })
 		}
+		if isShell(row) {
+			if err := r.stageCommand(&input, quiet); err != nil {
+				return err
+			}
+		}
 	}
 	r.queue = r.queue[count:]
 	r.stageWrite(func(ctx context.Context) error { return r.Store.Inbox.Acknowledge(ctx, r.ID, keys) })
@@ -106,8 +113,7 @@ func (r *run) addContext(input *journal.Input) {
 
 func (r *run) addImages(input *journal.Input) {
 	for _, attachment := range input.Attachments {
-		switch attachment.MediaType {
-		case "image/png", "image/jpeg", "image/gif", "image/webp":
+		if journal.IsImage(attachment.MediaType) {
 			// One that cannot be read is still named by its path.
 			if data, err := r.place.Executor.ReadFile(r.writing, attachment.Path, maxImageBytes); err == nil {
 				input.Images = append(input.Images, journal.Image{MediaType: attachment.MediaType, Data: data})

@@ -84,7 +84,7 @@ func (c *call) finish(o outcome) {
 		}
 		result.Text = interruptedText + "\n" + result.Text
 	}
-	c.result = &journal.Result{CallID: c.ID(), IsError: result.IsError, ResultID: result.ResultID}
+	c.result = &journal.Result{CallID: c.ID(), IsError: result.IsError, ResultID: result.ResultID, Diff: result.Diff}
 	if result.ResultID != "" {
 		result.Text, c.result.IsError = r.inlineResult(result.ResultID, result.Text, result.IsError)
 	}

@@ -61,6 +61,9 @@ func (r *run) replyWithinWindow(ctx context.Context) (*journal.Reply, error) {
 	}
 }
 
+// requestTokens estimates the whole request.
+func (r *run) requestTokens() int { return max(r.reported, r.fixedTokens()+r.tokens) }
+
 // fixedTokens estimates the system prompt and the tools.
 func (r *run) fixedTokens() int {
 	setup := r.state.Setup

@@ -8,6 +8,8 @@ import (
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/rules"
 	"github.com/elowend/elowen/internal/store/waits"
 	"github.com/elowend/elowen/plugins/sdk"
@@ -37,11 +39,13 @@ func (r *run) readAuthority(next journal.PendingCall) (access.Authority, error) 
 	return authority, err
 }
 
-// granted reports whether the account has both a tool and its plugin, and the
+// Offers reports whether an account has both a tool and its plugin, and the
 // conversation's scope has the tool.
-func (r *run) granted(tool *pluginhost.Tool) bool {
-	return access.Grants(r.Standing.Tools).Has(tool.Name) && r.mayUse(tool.Plugin) && delegation.ScopeOf(r.Conversation).Offers(tool.Spec)
+func Offers(account accounts.Standing, c conversations.Conversation, tool *pluginhost.Tool) bool {
+	return access.Grants(account.Tools).Has(tool.Name) && access.Grants(account.Plugins).Has(tool.Plugin) && delegation.ScopeOf(c).Offers(tool.Spec)
 }
+
+func (r *run) granted(tool *pluginhost.Tool) bool { return Offers(r.Standing, r.Conversation, tool) }
 
 func (r *run) mayUse(plugin string) bool { return access.Grants(r.Standing.Plugins).Has(plugin) }
 
@@ -75,6 +79,7 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 	if effect := c.intent.Effect; r.place.Refusal != nil && (effect == sdk.EffectEdit || effect == sdk.EffectCommand) {
 		return c.refuse("Not run: " + r.place.Refusal.Error()), nil // so nobody is asked in vain
 	}
+	authority.Yolo = authority.Yolo || pending.Typed // to type a command is to approve it
 	verdict := authority.Decide(r.writing, pending.Name, c.intent, r.place.Executor)
 	if verdict.Action == access.Deny {
 		return c.refuse("Denied: " + verdict.Reason), nil
@@ -99,10 +104,21 @@ func (c *call) checkApproval(verdict access.Verdict, arguments []byte) (err erro
 	case answer == nil && (asked || verdict.Action != access.Allow):
 		c.wait = &parked{key, WaitRequest{
 			CallID: c.ID(), Tool: c.Name, Arguments: arguments, Command: c.intent.Command, Path: c.intent.Path,
-			Reason: verdict.Reason, Always: verdict.Always,
+			Reason: verdict.Reason, Always: verdict.Always, Diff: c.preview(),
 		}}
 	}
 	return nil
+}
+
+// preview returns what a call would change, if its tool can tell.
+func (c *call) preview() (diff string) {
+	if tool, can := c.invocation.(sdk.Previewer); can {
+		_ = pluginhost.Protect(func() error { // the person then sees the arguments alone
+			diff = tool.Preview(c.run.work, c)
+			return nil
+		})
+	}
+	return diff
 }
 
 func deniedText(text, reason string) string {

@@ -26,6 +26,8 @@ type history struct {
 	tokens, bytes int
 	// reported is the provider's count at the last reply, plus estimates since.
 	reported int
+	// typed is a person's command, until its result makes one item of both.
+	typed *journal.Input
 
 	transcript *provider.Transcript
 	target     *door.Target // what the transcript is encoded for
@@ -67,8 +69,19 @@ func newItem(seq int64, payload journal.Payload) item {
 
 func (h *history) apply(entry journal.Entry) {
 	switch p := entry.Payload.(type) {
-	case *journal.Input, *journal.Result:
-		h.add(newItem(entry.Seq, p))
+	case *journal.Input:
+		if p.Source == journal.SourceShell {
+			h.typed = p
+		} else {
+			h.add(newItem(entry.Seq, p))
+		}
+	case *journal.Result:
+		if h.typed != nil {
+			h.add(newItem(entry.Seq, shellReport(h.typed, p)))
+			h.typed = nil
+		} else {
+			h.add(newItem(entry.Seq, p))
+		}
 	case *journal.Reply:
 		h.add(newItem(entry.Seq, p))
 		if p.Usage.Prompt() > 0 {

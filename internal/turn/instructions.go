@@ -116,7 +116,7 @@ func (r *run) readInstruction(file string) (string, bool) {
 	}
 	chunk, err := r.place.Executor.ReadChunk(r.writing, file, 0, maxInstructionBytes)
 	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, sdk.ErrOutsideRoots) { // left behind by a move
 			r.Logger.Warn("an instruction file cannot be read", "conversation", r.ID, "error", err)
 		}
 		return "", false

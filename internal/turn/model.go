@@ -51,6 +51,7 @@ func (r *run) reply(ctx context.Context) (*journal.Reply, error) {
 	var draft events.Draft
 	return r.complete(ctx, door.Request{
 		Purpose: "turn",
+		Tokens:  r.requestTokens,
 		Body: func(target *door.Target) (provider.Body, error) {
 			draft = events.Draft{Attempt: r.attemptID(), After: r.leaf}
 			r.Events.Publish(r.topic, draft)

@@ -30,8 +30,10 @@ type Message struct {
 	AttachmentIDs []string
 }
 
-func (m Message) validate() error {
+func (m Message) validate(to conversations.Conversation) error {
 	switch {
+	case to.ParentID() != "":
+		return ErrSubAgent
 	case len(m.Text) > MaxTextBytes:
 		return fault.New(fault.TooLarge, "text_too_large", "the text has %d bytes, and the limit is 1 MiB: attach it as a file", len(m.Text))
 	case strings.TrimSpace(m.Text) == "" && len(m.AttachmentIDs) == 0:
@@ -45,10 +47,7 @@ func (m Message) validate() error {
 // Send accepts a message, and returns its input's id once it is committed. A
 // repeated client id returns the first id and adds nothing.
 func (e *Engine) Send(ctx context.Context, c conversations.Conversation, m Message) (string, error) {
-	if c.ParentID() != "" {
-		return "", ErrSubAgent
-	}
-	if err := m.validate(); err != nil {
+	if err := m.validate(c); err != nil {
 		return "", err
 	}
 	if err := e.Door.Ready(ctx, c.Model); err != nil {
@@ -62,11 +61,16 @@ func (e *Engine) Send(ctx context.Context, c conversations.Conversation, m Messa
 		}
 		input.Attachments = append(input.Attachments, attachment)
 	}
+	return e.accept(ctx, c, input, journal.Title(m.Text))
+}
+
+// accept queues a person's input. A conversation without a title takes the given one.
+func (e *Engine) accept(ctx context.Context, c conversations.Conversation, input *journal.Input, title string) (string, error) {
 	key := "message:" + input.ID
-	if m.ClientID != "" {
-		key = "client:" + m.ClientID
+	if input.ClientID != "" {
+		key = "client:" + input.ClientID
 	}
-	accept := func() (string, error) { return e.Store.Inbox.Accept(ctx, c.ID, key, input, journal.Title(m.Text)) }
+	accept := func() (string, error) { return e.Store.Inbox.Accept(ctx, c.ID, key, input, title) }
 	id, err := accept()
 	if errors.Is(err, db.ErrUnavailable) {
 		id, err = accept() // perhaps only the acknowledgement was lost, and then the key finds the row

@@ -86,6 +86,9 @@ func (s *session) apply(entry journal.Entry) {
 	case *journal.Input:
 		s.noteInstructions(p.Instructions)
 		clear(s.entered)
+		if p.Source == journal.SourceMove {
+			clear(s.remembered) // it was of another place
+		}
 	case *journal.Reply:
 		for _, call := range p.Calls() {
 			s.callIDs[call.ID] = true

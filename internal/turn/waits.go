@@ -24,6 +24,7 @@ type WaitRequest struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Command   string          `json:"command,omitempty"`
 	Path      string          `json:"path,omitempty"`
+	Diff      string          `json:"diff,omitempty"`
 	Reason    string          `json:"reason,omitempty"`
 	// Always holds the rules that the answer "always" saves.
 	Always []access.Rule `json:"always,omitempty"`

@@ -48,6 +48,7 @@ func write(ctx context.Context, call sdk.Call, in writeInput) (sdk.Result, error
 	}
 	return sdk.Result{
 		Text:     fmt.Sprintf("%s %s (%s).", verb, in.FilePath, counted(len(data), "byte")),
+		Diff:     shownDiff(in.FilePath, file.Data, data),
 		Remember: seen(file.Path, data),
 	}, nil
 }

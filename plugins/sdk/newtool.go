@@ -19,6 +19,7 @@ import (
 //
 //	Validate() error    // refuses arguments before anyone is asked to approve them
 //	Intent(Call) Intent // by default EffectRead if the tool is read-only, else none
+//	Preview(context.Context, Call) string // see [Previewer]
 func NewTool[In any](spec Spec, run func(ctx context.Context, call Call, in In) (Result, error)) Tool {
 	tool := &typedTool[In]{spec: spec, run: run}
 	tool.spec.Description = strings.TrimSpace(spec.Description)
@@ -69,6 +70,13 @@ func (i *invocation[In]) Intent(call Call) Intent {
 		return Intent{Effect: EffectRead}
 	}
 	return Intent{}
+}
+
+func (i *invocation[In]) Preview(ctx context.Context, call Call) string {
+	if in, ok := any(&i.in).(Previewer); ok {
+		return in.Preview(ctx, call)
+	}
+	return ""
 }
 
 func (i *invocation[In]) Run(ctx context.Context, call Call) (Result, error) {

@@ -44,6 +44,12 @@ type Invocation interface {
 	Run(ctx context.Context, call Call) (Result, error)
 }
 
+// Previewer is an [Invocation] that can show a person what they are asked to approve.
+type Previewer interface {
+	// Preview returns what [Result.Diff] would be, or "". It has no effects.
+	Preview(ctx context.Context, call Call) string
+}
+
 // Effect is the kind of thing that a call does, as permission rules see it.
 type Effect string
 
@@ -97,6 +103,8 @@ type Result struct {
 	Partial bool
 	// Note follows Text, also when that is stored for its size.
 	Note string
+	// Diff shows people, and not the model, what changed in a file: a unified diff.
+	Diff string
 	// ResultID is set in a [Handle]'s result, and marks that as delivered.
 	ResultID string
 	// Remember is committed with the result, for [Call.Recall].

@@ -25,8 +25,8 @@ type ConversationChange struct {
 	Yolo           *bool   `json:"yolo,omitempty"`
 	AcceptEdits    *bool   `json:"acceptEdits,omitempty"`
 	Pinned         *bool   `json:"pinned,omitempty"`
-	ProjectID      *string `json:"projectId,omitempty" doc:"Without workDir, moves it to the project's directory."`
-	WorkDir        *string `json:"workDir,omitempty" doc:"Absolute. Without projectId, moves it to the project that holds the directory."`
+	ProjectID      *string `json:"projectId,omitempty" minLength:"1" doc:"Without workDir, moves it to the project's directory."`
+	WorkDir        *string `json:"workDir,omitempty" minLength:"1" doc:"Absolute. Without projectId, moves it to the project that holds the directory."`
 }
 
 // Conversation is a conversation without its messages.
@@ -68,6 +68,7 @@ type Usage struct {
 	CacheRead  int64  `json:"cacheRead"`
 	CacheWrite int64  `json:"cacheWrite"`
 	Cost       *int64 `json:"cost" doc:"In micro-dollars. Null when a price is unknown."`
+	Estimated  bool   `json:"estimated,omitempty" doc:"Set for a reply that broke off before its provider had counted it."`
 }
 
 // Process is a running command.

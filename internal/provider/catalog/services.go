@@ -9,6 +9,7 @@ import (
 // Service is a provider that needs no more than its name and a key.
 type Service struct {
 	Name    string
+	Label   string
 	API     provider.API
 	BaseURL string
 	// KeyEnv is the environment variable that usually holds its key.
@@ -23,10 +24,10 @@ type Service struct {
 // in order of preference.
 func Adoptable() []Service {
 	return []Service{
-		{Name: "anthropic", API: provider.Anthropic, BaseURL: DefaultURL(provider.Anthropic), KeyEnv: "ANTHROPIC_API_KEY", DefaultModel: "claude-sonnet-5-5"},
-		{Name: "openai", API: provider.OpenAIResponses, BaseURL: DefaultURL(provider.OpenAIResponses), KeyEnv: "OPENAI_API_KEY", DefaultModel: "gpt-6.1-sol"},
-		{Name: "google", API: provider.Google, BaseURL: DefaultURL(provider.Google), KeyEnv: "GEMINI_API_KEY", DefaultModel: "gemini-3.8-flash"},
-		{Name: "openrouter", API: provider.OpenAIChat, BaseURL: "https://openrouter.ai/api/v1", KeyEnv: "OPENROUTER_API_KEY", DefaultModel: "anthropic/claude-sonnet-5.5"},
+		{Name: "anthropic", Label: "Anthropic", API: provider.Anthropic, BaseURL: DefaultURL(provider.Anthropic), KeyEnv: "ANTHROPIC_API_KEY", DefaultModel: "claude-sonnet-5-5"},
+		{Name: "openai", Label: "OpenAI", API: provider.OpenAIResponses, BaseURL: DefaultURL(provider.OpenAIResponses), KeyEnv: "OPENAI_API_KEY", DefaultModel: "gpt-6.1-sol"},
+		{Name: "google", Label: "Google Gemini", API: provider.Google, BaseURL: DefaultURL(provider.Google), KeyEnv: "GEMINI_API_KEY", DefaultModel: "gemini-3.8-flash"},
+		{Name: "openrouter", Label: "OpenRouter", API: provider.OpenAIChat, BaseURL: "https://openrouter.ai/api/v1", KeyEnv: "OPENROUTER_API_KEY", DefaultModel: "anthropic/claude-sonnet-5.5"},
 	}
 }
 
@@ -34,17 +35,33 @@ func Adoptable() []Service {
 func Services() []Service {
 	const chat = provider.OpenAIChat
 	return append(Adoptable(),
-		Service{Name: "deepseek", API: chat, BaseURL: "https://api.deepseek.com/v1", KeyEnv: "DEEPSEEK_API_KEY", DefaultModel: "deepseek-v4-pro"},
-		Service{Name: "xai", API: chat, BaseURL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY", DefaultModel: "grok-4.5"},
-		Service{Name: "groq", API: chat, BaseURL: "https://api.groq.com/openai/v1", KeyEnv: "GROQ_API_KEY"},
-		Service{Name: "cerebras", API: chat, BaseURL: "https://api.cerebras.ai/v1", KeyEnv: "CEREBRAS_API_KEY"},
-		Service{Name: "moonshot", API: chat, BaseURL: "https://api.moonshot.ai/v1", KeyEnv: "MOONSHOT_API_KEY"},
-		Service{Name: "vercel", API: chat, BaseURL: "https://ai-gateway.vercel.sh/v1", KeyEnv: "AI_GATEWAY_API_KEY"},
-		Service{Name: "ollama", API: chat, BaseURL: "http://localhost:11434/v1", Keyless: true},
-		Service{Name: "lmstudio", API: chat, BaseURL: "http://localhost:1234/v1", Keyless: true},
-		Service{Name: "llamacpp", API: chat, BaseURL: "http://localhost:8080/v1", Keyless: true},
-		Service{Name: "vllm", API: chat, BaseURL: "http://localhost:8000/v1", Keyless: true},
+		Service{Name: "deepseek", Label: "DeepSeek", API: chat, BaseURL: "https://api.deepseek.com/v1", KeyEnv: "DEEPSEEK_API_KEY", DefaultModel: "deepseek-v4-pro"},
+		Service{Name: "xai", Label: "xAI", API: chat, BaseURL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY", DefaultModel: "grok-4.5"},
+		Service{Name: "groq", Label: "Groq", API: chat, BaseURL: "https://api.groq.com/openai/v1", KeyEnv: "GROQ_API_KEY"},
+		Service{Name: "cerebras", Label: "Cerebras", API: chat, BaseURL: "https://api.cerebras.ai/v1", KeyEnv: "CEREBRAS_API_KEY"},
+		Service{Name: "moonshot", Label: "Moonshot", API: chat, BaseURL: "https://api.moonshot.ai/v1", KeyEnv: "MOONSHOT_API_KEY"},
+		Service{Name: "vercel", Label: "Vercel AI Gateway", API: chat, BaseURL: "https://ai-gateway.vercel.sh/v1", KeyEnv: "AI_GATEWAY_API_KEY"},
+		Service{Name: "ollama", Label: "Ollama", API: chat, BaseURL: "http://localhost:11434/v1", Keyless: true},
+		Service{Name: "lmstudio", Label: "LM Studio", API: chat, BaseURL: "http://localhost:1234/v1", Keyless: true},
+		Service{Name: "llamacpp", Label: "llama.cpp", API: chat, BaseURL: "http://localhost:8080/v1", Keyless: true},
+		Service{Name: "vllm", Label: "vLLM", API: chat, BaseURL: "http://localhost:8000/v1", Keyless: true},
 	)
+}
+
+// Models returns the ids of the service's models that the catalog has, the usual
+// one first.
+func (s Service) Models() []string {
+	if s.DefaultModel == "" {
+		return nil
+	}
+	family, _, _ := strings.Cut(s.DefaultModel, "-")
+	ids := []string{s.DefaultModel}
+	for _, e := range entries() {
+		if e.id != s.DefaultModel && strings.HasPrefix(e.id, family+"-") {
+			ids = append(ids, e.id)
+		}
+	}
+	return ids
 }
 
 // Known finds a service by name, in any letter case. "gemini" means "google".

@@ -83,6 +83,31 @@ func (d *Door) ResolveFor(ctx context.Context, payer accounts.Account, name stri
 	return granted.choose(name, d.settings.Current().With(payer.PresetSettings, payer.Settings).DefaultModel)
 }
 
+// Window returns a model's context window, or zero if that is unknown. It reads
+// nothing, so it is also zero until the providers are loaded.
+func (d *Door) Window(name string) int {
+	if dir := d.loaded.Load(); dir != nil {
+		if target, err := dir.choose(name, d.settings.Current().DefaultModel); err == nil {
+			return target.Model.ContextWindow
+		}
+	}
+	return 0
+}
+
+// ModelsFor returns the models that an account is granted.
+func (d *Door) ModelsFor(ctx context.Context, payer accounts.Account) ([]provider.Model, error) {
+	list, err := d.List(ctx)
+	var models []provider.Model
+	for _, info := range list {
+		for _, model := range info.Models {
+			if access.Grants(payer.Models).Has(model.Ref()) {
+				models = append(models, model)
+			}
+		}
+	}
+	return models, err
+}
+
 func (dir *directory) choose(name, preferred string) (*Target, error) {
 	if name == "" && len(dir.targets) > 0 {
 		if target, err := dir.resolve(preferred); err == nil {

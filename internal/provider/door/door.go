@@ -59,6 +59,8 @@ type Request struct {
 	Read func(PayerQuery) (usage.Payer, error)
 	// Body encodes the request for a target. It is called before each attempt.
 	Body func(*Target) (provider.Body, error)
+	// Tokens, if set, estimates the request better than the length of its body does.
+	Tokens func() int
 	// OnDelta and OnRetry, if set, follow the attempts.
 	OnDelta func(provider.Delta)
 	OnRetry func(model string, cause error, wait time.Duration)
@@ -70,7 +72,7 @@ type Request struct {
 // Attempt is one request as it was sent.
 type Attempt struct {
 	Body provider.Body
-	// Receipt is nil when the provider neither answered nor reported usage.
+	// Receipt is nil when the request failed with neither an answer nor usage.
 	Receipt *usage.Receipt
 	Err     error
 }
@@ -129,10 +131,14 @@ func (d *Door) attempt(ctx context.Context, route route, request Request) (*jour
 	if onDelta == nil {
 		onDelta = func(provider.Delta) {}
 	}
-	answer, err := route.service.client.Stream(ctx, route.account.key, route.Model, body, onDelta)
+	traced, sent := traceSending(ctx)
+	answer, err := route.service.client.Stream(traced, route.account.key, route.Model, body, onDelta)
 	reply := &journal.Reply{Model: route.Model.Ref(), Blocks: answer.Blocks, Finish: answer.Finish, Usage: answer.Usage}
+	if stopped := ctx.Err() != nil && sent.Load(); err != nil && (stopped || len(answer.Blocks) > 0) {
+		reply.Usage = estimated(answer.Usage, request.tokens(body), answer.Blocks)
+	}
 	made := Attempt{Body: body, Err: err}
-	if err == nil || len(answer.Blocks) > 0 || answer.Usage != (journal.Usage{}) {
+	if err == nil || reply.Usage != (journal.Usage{}) {
 		// A whole reply that came without usage was not free.
 		uncounted := err == nil && answer.Usage == (journal.Usage{})
 		if price := route.Model.Price; reply.Usage.Cost == nil && price != nil && !uncounted {

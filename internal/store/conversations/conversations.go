@@ -56,6 +56,7 @@ type Conversation struct {
 	Epoch     int64
 	CreatedAt time.Time
 	ActiveAt  time.Time
+	PinnedAt  *time.Time
 }
 
 // Change sets the fields that are not nil.
@@ -66,6 +67,8 @@ type Change struct {
 	SearchPath     *string
 	Yolo           *bool
 	AcceptEdits    *bool
+	// Pinned keeps the time of a pin that is there.
+	Pinned *bool
 }
 
 // Page selects an account's own conversations, most recently active first.
@@ -73,7 +76,10 @@ type Change struct {
 type Page struct {
 	AccountID int64
 	// WorkDir, when set, keeps only the conversations in that directory.
-	WorkDir string
+	WorkDir    string
+	PinnedOnly bool
+	// Statuses is empty for any.
+	Statuses []string
 	// BeforeAt and BeforeID are those of the previous page's last item.
 	BeforeAt time.Time
 	BeforeID string
@@ -115,6 +121,12 @@ func (s *Store) Get(ctx context.Context, id string) (Conversation, error) {
 	return one(s.q.Get(ctx, id))
 }
 
+// GetMany returns those of the conversations that exist, in no order.
+func (s *Store) GetMany(ctx context.Context, ids []string) ([]Conversation, error) {
+	rows, err := s.q.GetMany(ctx, ids)
+	return fromRows(rows), err
+}
+
 // List returns one page.
 func (s *Store) List(ctx context.Context, page Page) ([]Conversation, error) {
 	if page.BeforeAt.IsZero() {
@@ -122,7 +134,7 @@ func (s *Store) List(ctx context.Context, page Page) ([]Conversation, error) {
 	}
 	rows, err := s.q.List(ctx, query.ListParams{
 		AccountID: page.AccountID, WorkDir: page.WorkDir, BeforeAt: page.BeforeAt, BeforeID: page.BeforeID,
-		MaxRows: int32(page.Limit),
+		PinnedOnly: page.PinnedOnly, Statuses: append([]string{}, page.Statuses...), MaxRows: int32(page.Limit),
 	})
 	return fromRows(rows), err
 }
@@ -137,9 +149,17 @@ func (s *Store) OfAccount(ctx context.Context, accountID int64) ([]Conversation,
 func (s *Store) Update(ctx context.Context, id string, c Change) (Conversation, error) {
 	return one(s.q.Update(ctx, query.UpdateParams{
 		ID: id, Title: c.Title, Model: c.Model, ReasoningLevel: c.ReasoningLevel, SearchPath: c.SearchPath,
-		Yolo: c.Yolo, AcceptEdits: c.AcceptEdits,
+		Yolo: c.Yolo, AcceptEdits: c.AcceptEdits, Pinned: c.Pinned,
 	}))
 }
+
+// Move changes where a conversation works.
+func (s *Store) Move(ctx context.Context, id, projectID, workDir string) error {
+	return s.q.Move(ctx, query.MoveParams{ID: id, ProjectID: projectID, WorkDir: workDir})
+}
+
+// Reset forgets what a conversation keeps about a branch that it has left.
+func (s *Store) Reset(ctx context.Context, id string) error { return s.q.Reset(ctx, id) }
 
 // Delete removes a conversation and its sub-agents, with their journals, inboxes,
 // waits and request logs.
@@ -182,7 +202,7 @@ func fromRows(rows []query.Conversation) []Conversation {
 func fromRow(r query.Conversation) Conversation {
 	return Conversation{
 		ID: r.ID, Status: Status(r.Status), Failure: r.Failure,
-		Epoch: r.Epoch, Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt,
+		Epoch: r.Epoch, Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt, PinnedAt: r.PinnedAt,
 		Options: Options{
 			AccountID: r.AccountID, ProjectID: r.ProjectID, Title: r.Title, WorkDir: r.WorkDir, SearchPath: r.SearchPath,
 			Model: r.Model, ReasoningLevel: r.ReasoningLevel, Core: r.Core, Yolo: r.Yolo, AcceptEdits: r.AcceptEdits,

@@ -67,6 +67,12 @@ func (s *Store) Claim(ctx context.Context, id, leaseHolder string) (Claim, error
 	return claim, err
 }
 
+// Seize gives a transaction that has locked a resting conversation an epoch of
+// its own to write under. That also voids every cached copy of the branch.
+func (s *Store) Seize(ctx context.Context, id string) (epoch int64, err error) {
+	return s.q.Seize(ctx, id)
+}
+
 // DisownAll fences off every owner. A daemon calls it on taking the lease.
 func (s *Store) DisownAll(ctx context.Context) error { return s.q.DisownAll(ctx) }
 

@@ -12,6 +12,8 @@ SELECT * FROM conversations
 WHERE account_id = @account_id AND parent_id IS NULL
   AND (active_at, id) < (@before_at::timestamptz, @before_id::text)
   AND (@work_dir::text = '' OR work_dir = @work_dir)
+  AND (NOT @pinned_only::boolean OR pinned_at IS NOT NULL)
+  AND (cardinality(@statuses::text[]) = 0 OR status::text = ANY(@statuses::text[]))
 ORDER BY active_at DESC, id DESC LIMIT @max_rows;
 
 -- name: Update :one
@@ -21,8 +23,24 @@ SET title = coalesce(sqlc.narg(title), title),
     reasoning_level = coalesce(sqlc.narg(reasoning_level), reasoning_level),
     search_path = coalesce(sqlc.narg(search_path), search_path),
     yolo = coalesce(sqlc.narg(yolo), yolo),
-    accept_edits = coalesce(sqlc.narg(accept_edits), accept_edits)
+    accept_edits = coalesce(sqlc.narg(accept_edits), accept_edits),
+    pinned_at = CASE sqlc.narg(pinned)::boolean WHEN true THEN coalesce(pinned_at, now()) WHEN false THEN NULL ELSE pinned_at END
 WHERE id = @id RETURNING *;
+
+-- name: Move :exec
+UPDATE conversations SET project_id = @project_id, work_dir = @work_dir WHERE id = @id;
+
+-- name: Reset :exec
+-- Its model may use a call's id again, which must not find the delegation of an earlier call.
+WITH forgotten AS (DELETE FROM delegation_requests WHERE conversation_id = @id),
+     emptied AS (UPDATE usage_by_conversation SET context_tokens = 0 WHERE conversation_id = @id)
+UPDATE conversations SET status = 'idle', failure = '' WHERE id = @id;
+
+-- name: Seize :one
+UPDATE conversations SET epoch = epoch + 1, last_write = 0 WHERE id = @id RETURNING epoch;
+
+-- name: GetMany :many
+SELECT * FROM conversations WHERE id = ANY(@ids::text[]);
 
 -- name: Delete :exec
 DELETE FROM conversations WHERE id = @id;

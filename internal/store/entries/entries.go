@@ -67,9 +67,16 @@ func (s *Store) Branch(ctx context.Context, conversationID string, r Range) ([]j
 	return decode(rows)
 }
 
-// LatestMessages returns the last messages of the active branch, oldest first.
-func (s *Store) LatestMessages(ctx context.Context, conversationID string, limit int) ([]journal.Entry, error) {
-	rows, err := s.q.LatestMessages(ctx, query.LatestMessagesParams{ConversationID: conversationID, MaxRows: int32(limit)})
+// Deactivate takes every entry off the active branch, and out of search, inside
+// a fenced commit.
+func (s *Store) Deactivate(ctx context.Context, conversationID string) error {
+	return s.q.Deactivate(ctx, conversationID)
+}
+
+// MessagesBefore returns the last messages of the active branch that come
+// before a Seq, oldest first.
+func (s *Store) MessagesBefore(ctx context.Context, conversationID string, before int64, limit int) ([]journal.Entry, error) {
+	rows, err := s.q.LatestMessages(ctx, query.LatestMessagesParams{ConversationID: conversationID, Before: before, MaxRows: int32(limit)})
 	if err != nil {
 		return nil, err
 	}

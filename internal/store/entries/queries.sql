@@ -12,5 +12,9 @@ ORDER BY seq LIMIT @max_rows;
 
 -- name: LatestMessages :many
 SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
-WHERE conversation_id = @conversation_id AND active AND role IS NOT NULL
+WHERE conversation_id = @conversation_id AND seq < @before AND active AND role IS NOT NULL
 ORDER BY seq DESC LIMIT @max_rows;
+
+-- name: Deactivate :exec
+WITH unsearchable AS (DELETE FROM search_texts s WHERE s.conversation_id = @conversation_id)
+UPDATE entries e SET active = false WHERE e.conversation_id = @conversation_id AND e.active;

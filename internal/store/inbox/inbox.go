@@ -58,7 +58,7 @@ func (s *Store) Accept(ctx context.Context, conversationID, key string, input *j
 	params := query.AcceptParams{
 		ConversationID: conversationID, Key: key, ID: input.ID, Kind: kindInput, Payload: string(payload), Title: title,
 	}
-	if input.Source == journal.SourceUser || input.Source == journal.SourceParent {
+	if input.Source.Speaks() {
 		params.MaxRows = MaxQueued
 	}
 	return s.accept(ctx, params)

@@ -1,16 +1,19 @@
 -- name: Record :exec
 -- The ledgers add the receipt only if it is new, so a repeat changes nothing.
 WITH receipt AS (
-    INSERT INTO usage_receipts (id, account_id, input, output, cache_read, cache_write, cost, failed,
+    INSERT INTO usage_receipts (id, account_id, input, output, cache_read, cache_write, cost, failed, estimated,
         conversation_id, provider, provider_account, model, purpose, surface)
-    VALUES (@id, @account_id, @input, @output, @cache_read, @cache_write, sqlc.narg(cost), @failed,
+    VALUES (@id, @account_id, @input, @output, @cache_read, @cache_write, sqlc.narg(cost), @failed, @estimated,
         @conversation_id, @provider, @provider_account, @model, @purpose, @surface)
     ON CONFLICT DO NOTHING
     RETURNING *, (created_at AT TIME ZONE 'UTC')::date AS day, (cost IS NULL)::integer AS unpriced, coalesce(cost, 0) AS known_cost
 ), by_conversation AS (
-    INSERT INTO usage_by_conversation AS l (conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost)
-    SELECT unnest(sqlc.arg(lineage)::text[]), 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt
+    INSERT INTO usage_by_conversation AS l (conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost, context_tokens)
+    SELECT payer.id, 1, unpriced, input, output, cache_read, cache_write, known_cost,
+        CASE WHEN payer.id = receipt.conversation_id AND purpose = 'turn' THEN input + cache_read + cache_write ELSE 0 END
+    FROM receipt, (SELECT unnest(sqlc.arg(lineage)::text[]) AS id) payer
     ON CONFLICT (conversation_id) DO UPDATE SET
+        context_tokens = coalesce(nullif(excluded.context_tokens, 0), l.context_tokens),
         requests = l.requests + 1, unpriced = l.unpriced + excluded.unpriced, cost = l.cost + excluded.cost,
         input = l.input + excluded.input, output = l.output + excluded.output,
         cache_read = l.cache_read + excluded.cache_read, cache_write = l.cache_write + excluded.cache_write

@@ -57,7 +57,7 @@ func (s *Store) Record(ctx context.Context, r Receipt) error {
 		ConversationID: conversationID, Lineage: r.Lineage, Purpose: r.Purpose, Failed: r.Failed,
 		Provider: r.Provider, ProviderAccount: r.ProviderAccount, Model: r.Model,
 		Input: r.Usage.Input, Output: r.Usage.Output, CacheRead: r.Usage.CacheRead, CacheWrite: r.Usage.CacheWrite,
-		Cost: r.Usage.Cost,
+		Cost: r.Usage.Cost, Estimated: r.Usage.Estimated,
 	})
 }
 
@@ -68,15 +68,22 @@ func (s *Store) CountTurn(ctx context.Context, origin Origin, failed bool) error
 	})
 }
 
+// Ledger is a conversation's totals, which include its sub-agents'.
+type Ledger struct {
+	Totals
+	// ContextTokens is the size of its own last request.
+	ContextTokens int64
+}
+
 // OfConversations returns the totals of those conversations that have any.
-func (s *Store) OfConversations(ctx context.Context, ids []string) (map[string]Totals, error) {
+func (s *Store) OfConversations(ctx context.Context, ids []string) (map[string]Ledger, error) {
 	rows, err := s.q.OfConversations(ctx, ids)
-	totals := make(map[string]Totals, len(rows))
+	totals := make(map[string]Ledger, len(rows))
 	for _, r := range rows {
-		totals[r.ConversationID] = Totals{
+		totals[r.ConversationID] = Ledger{ContextTokens: r.ContextTokens, Totals: Totals{
 			Requests: r.Requests, Unpriced: r.Unpriced, Cost: r.Cost,
 			Input: r.Input, Output: r.Output, CacheRead: r.CacheRead, CacheWrite: r.CacheWrite,
-		}
+		}}
 	}
 	return totals, err
 }

@@ -16,6 +16,10 @@ SELECT w.* FROM waits w WHERE w.state = 'open' AND w.kind <> 'result' AND w.conv
     SELECT c.id FROM conversations c WHERE c.parent_id IS NOT NULL AND c.root_id = @root_id AND sqlc.arg(conversation_id)::text = ANY(c.ancestors)
 ) ORDER BY w.created_at, w.id;
 
+-- name: ListOpenOfAccount :many
+SELECT sqlc.embed(w), c.root_id FROM waits w JOIN conversations c ON c.id = w.conversation_id
+WHERE w.state = 'open' AND w.kind <> 'result' AND c.account_id = @account_id ORDER BY w.created_at, w.id;
+
 -- name: Answer :execrows
 UPDATE waits SET state = 'answered', answer = (@answer::text)::json, answered_by = @answered_by::bigint, closed_at = now()
 WHERE id = @id AND state = 'open';

@@ -76,12 +76,28 @@ func (s *Store) Find(ctx context.Context, key Key) (Wait, error) {
 	}))
 }
 
+// Listed is an open wait, with the conversation at the top of its tree.
+type Listed struct {
+	Wait
+	RootID string
+}
+
 // ListOpen returns what people can answer in a conversation and under it, oldest first.
-func (s *Store) ListOpen(ctx context.Context, conversationID, rootID string) ([]Wait, error) {
+func (s *Store) ListOpen(ctx context.Context, conversationID, rootID string) ([]Listed, error) {
 	rows, err := s.q.ListOpen(ctx, query.ListOpenParams{ConversationID: conversationID, RootID: rootID})
-	list := make([]Wait, len(rows))
+	list := make([]Listed, len(rows))
 	for i, row := range rows {
-		list[i] = fromRow(row)
+		list[i] = Listed{fromRow(row), rootID}
+	}
+	return list, err
+}
+
+// ListOpenOfAccount returns all that an account can answer, oldest first.
+func (s *Store) ListOpenOfAccount(ctx context.Context, accountID int64) ([]Listed, error) {
+	rows, err := s.q.ListOpenOfAccount(ctx, accountID)
+	list := make([]Listed, len(rows))
+	for i, row := range rows {
+		list[i] = Listed{fromRow(row.Wait), row.RootID}
 	}
 	return list, err
 }

@@ -37,4 +37,5 @@ type Conversation struct {
 	RecoveryAttempts int32
 	CreatedAt        time.Time
 	ActiveAt         time.Time
+	PinnedAt         *time.Time
 }

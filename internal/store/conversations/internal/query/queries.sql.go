@@ -27,7 +27,7 @@ UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $1 FOR NO KEY UPDATE) before, accounts a, projects p
 WHERE c.id = $1 AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = $2 AND expires_at > now())
-RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
+RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path
@@ -90,6 +90,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.Conversation.RecoveryAttempts,
 		&i.Conversation.CreatedAt,
 		&i.Conversation.ActiveAt,
+		&i.Conversation.PinnedAt,
 		&i.Crashed,
 		&i.Username,
 		&i.Admin,
@@ -117,7 +118,7 @@ func (q *Queries) Delete(ctx context.Context, id string) error {
 }
 
 const descendants = `-- name: Descendants :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
 `
 
 type DescendantsParams struct {
@@ -165,6 +166,7 @@ func (q *Queries) Descendants(ctx context.Context, arg DescendantsParams) ([]Con
 			&i.RecoveryAttempts,
 			&i.CreatedAt,
 			&i.ActiveAt,
+			&i.PinnedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -211,7 +213,7 @@ func (q *Queries) Fence(ctx context.Context, arg FenceParams) error {
 }
 
 const get = `-- name: Get :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE id = $1
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at FROM conversations WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
@@ -248,8 +250,65 @@ func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
 		&i.RecoveryAttempts,
 		&i.CreatedAt,
 		&i.ActiveAt,
+		&i.PinnedAt,
 	)
 	return i, err
+}
+
+const getMany = `-- name: GetMany :many
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at FROM conversations WHERE id = ANY($1::text[])
+`
+
+func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, error) {
+	rows, err := q.db.Query(ctx, getMany, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Conversation
+	for rows.Next() {
+		var i Conversation
+		if err := rows.Scan(
+			&i.ID,
+			&i.AccountID,
+			&i.ProjectID,
+			&i.Title,
+			&i.WorkDir,
+			&i.SearchPath,
+			&i.Model,
+			&i.ReasoningLevel,
+			&i.Core,
+			&i.Yolo,
+			&i.AcceptEdits,
+			&i.ParentID,
+			&i.RootID,
+			&i.Ancestors,
+			&i.ScopeTools,
+			&i.ReadOnly,
+			&i.TypeReadOnly,
+			&i.Clamped,
+			&i.AgentType,
+			&i.RolePrompt,
+			&i.Status,
+			&i.Failure,
+			&i.Leaf,
+			&i.LastSeq,
+			&i.Epoch,
+			&i.Owned,
+			&i.LastWrite,
+			&i.RecoveryAttempts,
+			&i.CreatedAt,
+			&i.ActiveAt,
+			&i.PinnedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const insert = `-- name: Insert :exec
@@ -307,19 +366,23 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const list = `-- name: List :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at FROM conversations
 WHERE account_id = $1 AND parent_id IS NULL
   AND (active_at, id) < ($2::timestamptz, $3::text)
   AND ($4::text = '' OR work_dir = $4)
-ORDER BY active_at DESC, id DESC LIMIT $5
+  AND (NOT $5::boolean OR pinned_at IS NOT NULL)
+  AND (cardinality($6::text[]) = 0 OR status::text = ANY($6::text[]))
+ORDER BY active_at DESC, id DESC LIMIT $7
 `
 
 type ListParams struct {
-	AccountID int64
-	BeforeAt  time.Time
-	BeforeID  string
-	WorkDir   string
-	MaxRows   int32
+	AccountID  int64
+	BeforeAt   time.Time
+	BeforeID   string
+	WorkDir    string
+	PinnedOnly bool
+	Statuses   []string
+	MaxRows    int32
 }
 
 func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, error) {
@@ -328,6 +391,8 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 		arg.BeforeAt,
 		arg.BeforeID,
 		arg.WorkDir,
+		arg.PinnedOnly,
+		arg.Statuses,
 		arg.MaxRows,
 	)
 	if err != nil {
@@ -368,6 +433,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 			&i.RecoveryAttempts,
 			&i.CreatedAt,
 			&i.ActiveAt,
+			&i.PinnedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -380,7 +446,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 }
 
 const lock = `-- name: Lock :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at FROM conversations WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
@@ -417,6 +483,7 @@ func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
 		&i.RecoveryAttempts,
 		&i.CreatedAt,
 		&i.ActiveAt,
+		&i.PinnedAt,
 	)
 	return i, err
 }
@@ -436,8 +503,23 @@ func (q *Queries) LockDescendants(ctx context.Context, arg LockDescendantsParams
 	return err
 }
 
+const move = `-- name: Move :exec
+UPDATE conversations SET project_id = $1, work_dir = $2 WHERE id = $3
+`
+
+type MoveParams struct {
+	ProjectID string
+	WorkDir   string
+	ID        string
+}
+
+func (q *Queries) Move(ctx context.Context, arg MoveParams) error {
+	_, err := q.db.Exec(ctx, move, arg.ProjectID, arg.WorkDir, arg.ID)
+	return err
+}
+
 const ofAccount = `-- name: OfAccount :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at FROM conversations WHERE account_id = $1 ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at FROM conversations WHERE account_id = $1 ORDER BY id
 `
 
 func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversation, error) {
@@ -480,6 +562,7 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 			&i.RecoveryAttempts,
 			&i.CreatedAt,
 			&i.ActiveAt,
+			&i.PinnedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -520,6 +603,29 @@ func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
 	return err
 }
 
+const reset = `-- name: Reset :exec
+WITH forgotten AS (DELETE FROM delegation_requests WHERE conversation_id = $1),
+     emptied AS (UPDATE usage_by_conversation SET context_tokens = 0 WHERE conversation_id = $1)
+UPDATE conversations SET status = 'idle', failure = '' WHERE id = $1
+`
+
+// Its model may use a call's id again, which must not find the delegation of an earlier call.
+func (q *Queries) Reset(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, reset, id)
+	return err
+}
+
+const seize = `-- name: Seize :one
+UPDATE conversations SET epoch = epoch + 1, last_write = 0 WHERE id = $1 RETURNING epoch
+`
+
+func (q *Queries) Seize(ctx context.Context, id string) (int64, error) {
+	row := q.db.QueryRow(ctx, seize, id)
+	var epoch int64
+	err := row.Scan(&epoch)
+	return epoch, err
+}
+
 const setInheritedLeaf = `-- name: SetInheritedLeaf :exec
 UPDATE conversations SET leaf = $1, last_seq = $1 WHERE id = $2
 `
@@ -556,8 +662,9 @@ SET title = coalesce($1, title),
     reasoning_level = coalesce($3, reasoning_level),
     search_path = coalesce($4, search_path),
     yolo = coalesce($5, yolo),
-    accept_edits = coalesce($6, accept_edits)
-WHERE id = $7 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at
+    accept_edits = coalesce($6, accept_edits),
+    pinned_at = CASE $7::boolean WHEN true THEN coalesce(pinned_at, now()) WHEN false THEN NULL ELSE pinned_at END
+WHERE id = $8 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at
 `
 
 type UpdateParams struct {
@@ -567,6 +674,7 @@ type UpdateParams struct {
 	SearchPath     *string
 	Yolo           *bool
 	AcceptEdits    *bool
+	Pinned         *bool
 	ID             string
 }
 
@@ -578,6 +686,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (Conversation, e
 		arg.SearchPath,
 		arg.Yolo,
 		arg.AcceptEdits,
+		arg.Pinned,
 		arg.ID,
 	)
 	var i Conversation
@@ -612,6 +721,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (Conversation, e
 		&i.RecoveryAttempts,
 		&i.CreatedAt,
 		&i.ActiveAt,
+		&i.PinnedAt,
 	)
 	return i, err
 }

@@ -62,6 +62,16 @@ func (q *Queries) Branch(ctx context.Context, arg BranchParams) ([]BranchRow, er
 	return items, nil
 }
 
+const deactivate = `-- name: Deactivate :exec
+WITH unsearchable AS (DELETE FROM search_texts s WHERE s.conversation_id = $1)
+UPDATE entries e SET active = false WHERE e.conversation_id = $1 AND e.active
+`
+
+func (q *Queries) Deactivate(ctx context.Context, conversationID string) error {
+	_, err := q.db.Exec(ctx, deactivate, conversationID)
+	return err
+}
+
 const insert = `-- name: Insert :exec
 INSERT INTO entries (conversation_id, seq, parent, created_at, version, kind, role, payload)
 VALUES ($1, $2, $3, $4, $5, $6, nullif($7::text, ''), ($8::text)::json)
@@ -115,12 +125,13 @@ func (q *Queries) InsertSearchText(ctx context.Context, arg InsertSearchTextPara
 
 const latestMessages = `-- name: LatestMessages :many
 SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
-WHERE conversation_id = $1 AND active AND role IS NOT NULL
-ORDER BY seq DESC LIMIT $2
+WHERE conversation_id = $1 AND seq < $2 AND active AND role IS NOT NULL
+ORDER BY seq DESC LIMIT $3
 `
 
 type LatestMessagesParams struct {
 	ConversationID string
+	Before         int64
 	MaxRows        int32
 }
 
@@ -134,7 +145,7 @@ type LatestMessagesRow struct {
 }
 
 func (q *Queries) LatestMessages(ctx context.Context, arg LatestMessagesParams) ([]LatestMessagesRow, error) {
-	rows, err := q.db.Query(ctx, latestMessages, arg.ConversationID, arg.MaxRows)
+	rows, err := q.db.Query(ctx, latestMessages, arg.ConversationID, arg.Before, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}

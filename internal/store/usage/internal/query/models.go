@@ -11,4 +11,5 @@ type UsageByConversation struct {
 	CacheRead      int64
 	CacheWrite     int64
 	Cost           int64
+	ContextTokens  int64
 }

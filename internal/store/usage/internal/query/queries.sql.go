@@ -61,7 +61,7 @@ func (q *Queries) CountTurn(ctx context.Context, arg CountTurnParams) error {
 }
 
 const ofConversations = `-- name: OfConversations :many
-SELECT conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost FROM usage_by_conversation WHERE conversation_id = ANY(ARRAY(SELECT unnest($1::text[])))
+SELECT conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost, context_tokens FROM usage_by_conversation WHERE conversation_id = ANY(ARRAY(SELECT unnest($1::text[])))
 `
 
 // The subquery hides the array's length, or this would be planned anew each time.
@@ -83,6 +83,7 @@ func (q *Queries) OfConversations(ctx context.Context, ids []string) ([]UsageByC
 			&i.CacheRead,
 			&i.CacheWrite,
 			&i.Cost,
+			&i.ContextTokens,
 		); err != nil {
 			return nil, err
 		}
@@ -144,22 +145,25 @@ func (q *Queries) ProviderAccountSpend(ctx context.Context, providerAccount stri
 
 const record = `-- name: Record :exec
 WITH receipt AS (
-    INSERT INTO usage_receipts (id, account_id, input, output, cache_read, cache_write, cost, failed,
+    INSERT INTO usage_receipts (id, account_id, input, output, cache_read, cache_write, cost, failed, estimated,
         conversation_id, provider, provider_account, model, purpose, surface)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8,
-        $9, $10, $11, $12, $13, $14)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9,
+        $10, $11, $12, $13, $14, $15)
     ON CONFLICT DO NOTHING
-    RETURNING id, created_at, account_id, input, output, cache_read, cache_write, cost, failed, conversation_id, provider, provider_account, model, purpose, surface, (created_at AT TIME ZONE 'UTC')::date AS day, (cost IS NULL)::integer AS unpriced, coalesce(cost, 0) AS known_cost
+    RETURNING id, created_at, account_id, input, output, cache_read, cache_write, cost, failed, conversation_id, provider, provider_account, model, purpose, surface, estimated, (created_at AT TIME ZONE 'UTC')::date AS day, (cost IS NULL)::integer AS unpriced, coalesce(cost, 0) AS known_cost
 ), by_conversation AS (
-    INSERT INTO usage_by_conversation AS l (conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost)
-    SELECT unnest($15::text[]), 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt
+    INSERT INTO usage_by_conversation AS l (conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost, context_tokens)
+    SELECT payer.id, 1, unpriced, input, output, cache_read, cache_write, known_cost,
+        CASE WHEN payer.id = receipt.conversation_id AND purpose = 'turn' THEN input + cache_read + cache_write ELSE 0 END
+    FROM receipt, (SELECT unnest($16::text[]) AS id) payer
     ON CONFLICT (conversation_id) DO UPDATE SET
+        context_tokens = coalesce(nullif(excluded.context_tokens, 0), l.context_tokens),
         requests = l.requests + 1, unpriced = l.unpriced + excluded.unpriced, cost = l.cost + excluded.cost,
         input = l.input + excluded.input, output = l.output + excluded.output,
         cache_read = l.cache_read + excluded.cache_read, cache_write = l.cache_write + excluded.cache_write
 ), by_origin AS (
     INSERT INTO usage_by_origin AS l (day, account_id, surface, computer, requests, unpriced, input, output, cache_read, cache_write, cost)
-    SELECT day, account_id, surface, $16::text, 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt
+    SELECT day, account_id, surface, $17::text, 1, unpriced, input, output, cache_read, cache_write, known_cost FROM receipt
     ON CONFLICT (account_id, day, surface, computer) DO UPDATE SET
         requests = l.requests + 1, unpriced = l.unpriced + excluded.unpriced, cost = l.cost + excluded.cost,
         input = l.input + excluded.input, output = l.output + excluded.output,
@@ -183,6 +187,7 @@ type RecordParams struct {
 	CacheWrite      int64
 	Cost            *int64
 	Failed          bool
+	Estimated       bool
 	ConversationID  string
 	Provider        string
 	ProviderAccount string
@@ -205,6 +210,7 @@ func (q *Queries) Record(ctx context.Context, arg RecordParams) error {
 		arg.CacheWrite,
 		arg.Cost,
 		arg.Failed,
+		arg.Estimated,
 		arg.ConversationID,
 		arg.Provider,
 		arg.ProviderAccount,

@@ -159,6 +159,50 @@ func (q *Queries) ListOpen(ctx context.Context, arg ListOpenParams) ([]Wait, err
 	return items, nil
 }
 
+const listOpenOfAccount = `-- name: ListOpenOfAccount :many
+SELECT w.id, w.conversation_id, w.reply_seq, w.ordinal, w.kind, w.subject, w.request, w.state, w.answer, w.answered_by, w.created_at, w.closed_at, c.root_id FROM waits w JOIN conversations c ON c.id = w.conversation_id
+WHERE w.state = 'open' AND w.kind <> 'result' AND c.account_id = $1 ORDER BY w.created_at, w.id
+`
+
+type ListOpenOfAccountRow struct {
+	Wait   Wait
+	RootID string
+}
+
+func (q *Queries) ListOpenOfAccount(ctx context.Context, accountID int64) ([]ListOpenOfAccountRow, error) {
+	rows, err := q.db.Query(ctx, listOpenOfAccount, accountID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListOpenOfAccountRow
+	for rows.Next() {
+		var i ListOpenOfAccountRow
+		if err := rows.Scan(
+			&i.Wait.ID,
+			&i.Wait.ConversationID,
+			&i.Wait.ReplySeq,
+			&i.Wait.Ordinal,
+			&i.Wait.Kind,
+			&i.Wait.Subject,
+			&i.Wait.Request,
+			&i.Wait.State,
+			&i.Wait.Answer,
+			&i.Wait.AnsweredBy,
+			&i.Wait.CreatedAt,
+			&i.Wait.ClosedAt,
+			&i.RootID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const open = `-- name: Open :exec
 INSERT INTO waits (id, conversation_id, reply_seq, ordinal, kind, subject, request)
 VALUES ($1, $2, $3, $4, $5, $6, ($7::text)::json) ON CONFLICT DO NOTHING

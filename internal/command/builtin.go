@@ -1,0 +1,26 @@
+package command
+
+import "github.com/elowend/elowen/internal/conversation"
+
+// builtins has the commands of every instance.
+type builtins struct{ *conversation.Service }
+
+// NewRegistry returns a registry with the built-in commands.
+func NewRegistry(service *conversation.Service) *Registry {
+	b, r := builtins{service}, new(Registry)
+	r.commands = []Command{
+		{Name: "new", Usage: "[title]", Description: "Start another conversation, in the same place", Anywhere: true, Run: b.start},
+		{Name: "clear", Description: "Empty this conversation", Run: b.clear},
+		{Name: "stop", Description: "End the turn, with its jobs, sub-agents and workflows", Run: b.stop},
+		{Name: "status", Description: "Show the model, directory, context and cost", Run: b.status},
+		{Name: "model", Usage: "[provider/model]", Description: "Choose the model", Run: b.model},
+		{Name: "reasoning", Usage: "[level|default]", Description: "Choose how hard the model thinks", Run: b.reasoning},
+		{Name: "yolo", Usage: "[on|off]", Description: "Allow whatever would ask, or ask again", Run: b.yolo},
+		{Name: "cd", Usage: "[directory]", Description: "Work in another directory", Run: b.cd},
+		{Name: "rename", Usage: "title", Description: "Name this conversation", Run: b.rename},
+		{Name: "resume", Usage: "[id|part of a title]", Description: "Go back to a conversation", Anywhere: true, Run: b.resume},
+		{Name: "tools", Description: "List the tools that the model has", Anywhere: true, Run: b.tools},
+		{Name: "help", Description: "List the commands", Anywhere: true, Run: r.help},
+	}
+	return r
+}

@@ -1,0 +1,115 @@
+// Package command holds the slash commands. Every client sends the line as it
+// was typed and shows the answer, so a command works alike on all of them.
+package command
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/conversations"
+)
+
+var validName = regexp.MustCompile(`^[a-z][a-z0-9:_-]*$`)
+
+// Command is one slash command.
+type Command struct {
+	// Name has no slash.
+	Name string
+	// Usage says what may follow the name. Without one, nothing may.
+	Usage       string
+	Description string
+	// Anywhere lets it run without a conversation.
+	Anywhere bool
+	Run      func(context.Context, Request) (Result, error)
+}
+
+// Request is who runs a command, and where. The surface has checked that they
+// may change things, and that the conversation is theirs.
+type Request struct {
+	Account accounts.Account
+	// Conversation is zero outside one.
+	Conversation conversations.Conversation
+	// Argument is the rest of the line. [Registry.Run] sets it.
+	Argument string
+}
+
+// Result is a command's answer. It is shown, and not journaled.
+type Result struct {
+	Text string
+	// ConversationID, if set, is the conversation to show from now on.
+	ConversationID string
+	Choices        []Choice
+}
+
+// Choice is a line to offer.
+type Choice struct {
+	Label   string
+	Detail  string
+	Line    string
+	Current bool
+}
+
+func say(format string, args ...any) Result { return Result{Text: fmt.Sprintf(format, args...)} }
+
+// Registry is an instance's commands. All are added before any runs.
+type Registry struct{ commands []Command }
+
+// Add registers commands, and refuses a name that is malformed or taken.
+func (r *Registry) Add(commands ...Command) error {
+	for _, c := range commands {
+		if _, taken := r.find(c.Name); taken || !validName.MatchString(c.Name) {
+			return fmt.Errorf("the command name %q is taken, or does not match %s", c.Name, validName)
+		}
+		r.commands = append(r.commands, c)
+	}
+	return nil
+}
+
+// List returns the commands in the order in which they were added.
+func (r *Registry) List() []Command { return slices.Clone(r.commands) }
+
+// Run carries out a line such as "/model x/y".
+func (r *Registry) Run(ctx context.Context, line string, request Request) (Result, error) {
+	word := strings.TrimSpace(line)
+	if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
+		word, request.Argument = word[:end], strings.TrimSpace(word[end:])
+	}
+	name, slashed := strings.CutPrefix(word, "/")
+	switch c, found := r.find(strings.ToLower(name)); {
+	case !slashed || !found:
+		return Result{}, fault.New(fault.Invalid, "unknown_command", "there is no command %q: /help lists them", journal.FirstRunes(word, 40))
+	case request.Conversation.ID == "" && !c.Anywhere:
+		return Result{}, fault.New(fault.Invalid, "conversation_required", "/%s needs a conversation: send a message, or use /new", c.Name)
+	case request.Argument != "" && c.Usage == "":
+		return Result{}, badArgument("/%s takes nothing after its name", c.Name)
+	default:
+		return c.Run(ctx, request)
+	}
+}
+
+func (r *Registry) find(name string) (Command, bool) {
+	i := slices.IndexFunc(r.commands, func(c Command) bool { return c.Name == name })
+	if i < 0 {
+		return Command{}, false
+	}
+	return r.commands[i], true
+}
+
+func (r *Registry) help(context.Context, Request) (Result, error) {
+	var lines []string
+	for _, c := range r.commands {
+		lines = append(lines, strings.TrimSpace("/"+c.Name+" "+c.Usage)+": "+c.Description)
+	}
+	return Result{Text: strings.Join(lines, "\n")}, nil
+}
+
+func badArgument(format string, args ...any) error {
+	return fault.New(fault.Invalid, "invalid_argument", format, args...)
+}

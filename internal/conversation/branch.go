@@ -1,0 +1,103 @@
+package conversation
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/turn"
+)
+
+// Clear starts an empty branch. The entries of the old one stay in the tree.
+func (s *Service) Clear(ctx context.Context, id string) error {
+	var c conversations.Conversation
+	var clearedAt time.Time
+	err := s.Store.DB.Tx(ctx, func(ctx context.Context) (err error) {
+		if c, err = s.Store.Conversations.Lock(ctx, id); err != nil {
+			return err
+		} else if c.ParentID() != "" {
+			return fault.New(fault.Conflict, turn.ErrSubAgent.Code, "a sub-agent's conversation cannot be cleared")
+		}
+		if err := s.requireRest(ctx, c, "cleared"); err != nil {
+			return err
+		}
+		clearedAt = time.Now()
+		if err := s.Store.Entries.Deactivate(ctx, id); err != nil {
+			return err
+		}
+		if err := s.Store.Conversations.Reset(ctx, id); err != nil {
+			return err
+		}
+		return s.appendEntry(ctx, c, 0, new(journal.Clear))
+	})
+	if err != nil {
+		return err
+	}
+	s.engine.Announce(c)
+	if err := s.Projects.RemoveOutputs(id, clearedAt); err != nil {
+		s.Logger.Warn("a cleared conversation's outputs remain", "conversation", id, "error", err)
+	}
+	return nil
+}
+
+// move puts a conversation elsewhere, inside a transaction. A model that has
+// been told of the old place hears of the new one in an entry, so that what it
+// was sent stays as it was.
+func (s *Service) move(ctx context.Context, owner accounts.Account, id string, want project.Place) error {
+	c, err := s.Store.Conversations.Lock(ctx, id)
+	if err != nil {
+		return err
+	}
+	want.Otherwise = c.ProjectID
+	place, err := s.Projects.Choose(ctx, owner.ID, owner.Admin, want)
+	if err != nil || (place.ProjectID == c.ProjectID && place.WorkDir == c.WorkDir) {
+		return err
+	}
+	if err := s.requireRest(ctx, c, "moved"); err != nil {
+		return err
+	}
+	if err := s.Store.Conversations.Move(ctx, id, place.ProjectID, place.WorkDir); err != nil || c.Leaf == 0 {
+		return err
+	}
+	return s.appendEntry(ctx, c, c.Leaf, &journal.Input{
+		Source: journal.SourceMove, ID: ids.New(), Quiet: true,
+		Text: fmt.Sprintf("The working directory is now %s, and no longer %s.", place.WorkDir, c.WorkDir),
+	})
+}
+
+// requireRest refuses a locked conversation that runs or is owed anything. An
+// approval, for one, was asked for in a certain place and history.
+func (s *Service) requireRest(ctx context.Context, c conversations.Conversation, done string) error {
+	live, err := s.Store.Delegations.Live(ctx, []string{c.ID})
+	var cause string
+	switch {
+	case err != nil:
+		return err
+	case c.Status == conversations.Working, c.Status == conversations.Waiting:
+		cause = "it is " + string(c.Status)
+	case live[c.ID] > 0:
+		cause = "its sub-agents or workflows run"
+	default:
+		return nil
+	}
+	return fault.New(fault.Conflict, "conversation_busy", "the conversation cannot be %s while %s: stop it first", done, cause)
+}
+
+// appendEntry writes to the journal of a locked, resting conversation, under the fence.
+func (s *Service) appendEntry(ctx context.Context, c conversations.Conversation, parent int64, payload journal.Payload) (err error) {
+	entry := journal.Entry{Seq: c.LastSeq + 1, Parent: parent, At: time.Now()}
+	if entry.JSON, entry.Payload, err = journal.Encode(payload); err != nil {
+		return err
+	}
+	fence := conversations.Fence{ConversationID: c.ID, Write: 1, Leaf: c.Leaf, Appended: 1}
+	if fence.Epoch, err = s.Store.Conversations.Seize(ctx, c.ID); err != nil {
+		return err
+	}
+	return s.Store.Conversations.Commit(ctx, fence, func(ctx context.Context) error { return s.Store.Entries.Append(ctx, c.ID, entry) })
+}

@@ -1,0 +1,143 @@
+// Package conversation is what a person can do to a conversation, for every
+// surface: the routes and the slash commands both come here.
+package conversation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/turn"
+)
+
+const (
+	defaultCore   = "assistant"
+	maxTitleRunes = 120
+)
+
+// Service creates and changes conversations, with the rights of their account.
+type Service struct {
+	turn.Config
+	engine *turn.Engine
+}
+
+// New returns the service of an engine's conversations.
+func New(engine *turn.Engine) *Service { return &Service{engine.Config, engine} }
+
+// Own returns one of an account's conversations. Another's does not exist.
+func (s *Service) Own(ctx context.Context, accountID int64, id string) (conversations.Conversation, error) {
+	c, err := s.Store.Conversations.Get(ctx, id)
+	if err == nil && c.AccountID != accountID {
+		return conversations.Conversation{}, conversations.ErrNotFound
+	}
+	return c, err
+}
+
+// Create starts a conversation, and fills in what is not asked for.
+func (s *Service) Create(ctx context.Context, owner accounts.Account, want conversations.Options) (c conversations.Conversation, err error) {
+	if want.Core = cmp.Or(want.Core, defaultCore); want.Core != defaultCore {
+		return c, fault.New(fault.Invalid, "unknown_core", "there is no core %q: the only one is %q", want.Core, defaultCore)
+	}
+	if want.Title, err = tidyTitle(want.Title); err != nil {
+		return c, err
+	}
+	place, err := s.Projects.Choose(ctx, owner.ID, owner.Admin, project.Place{ProjectID: want.ProjectID, WorkDir: want.WorkDir})
+	if err != nil {
+		return c, err
+	}
+	// The default is fixed now, so that changing it costs no conversation its cache.
+	model, err := s.ChooseModel(ctx, owner, want.Model, want.ReasoningLevel)
+	if err != nil && (want.Model != "" || !errors.Is(err, door.ErrNoProvider)) {
+		return c, err
+	}
+	want.AccountID, want.ProjectID, want.WorkDir, want.Model = owner.ID, place.ProjectID, place.WorkDir, model
+	if c, err = s.Store.Conversations.Create(ctx, want); err == nil {
+		s.engine.Announce(c)
+	}
+	return c, err
+}
+
+// ChooseModel returns the full name of a granted model that takes the reasoning level.
+func (s *Service) ChooseModel(ctx context.Context, owner accounts.Account, name, level string) (string, error) {
+	target, err := s.Door.ResolveFor(ctx, owner, name)
+	if err != nil {
+		return "", err
+	}
+	if levels := target.Model.ReasoningLevels; level != "" && !slices.Contains(levels, level) {
+		return "", fault.New(fault.Invalid, "unknown_reasoning_level", "%s has no reasoning level %q: it has %s",
+			target.Model.Ref(), level, cmp.Or(strings.Join(levels, ", "), "none"))
+	}
+	return target.Model.Ref(), nil
+}
+
+// Change is what to set. It happens whole or not at all.
+type Change struct {
+	conversations.Change
+	// Place moves the conversation, unless it is zero.
+	Place project.Place
+}
+
+// Change applies a change to one of the owner's conversations.
+func (s *Service) Change(ctx context.Context, owner accounts.Account, c conversations.Conversation, want Change) (changed conversations.Conversation, err error) {
+	moves := want.Place != project.Place{}
+	if c.ParentID() != "" && (moves || want.Yolo != nil || want.AcceptEdits != nil || want.Pinned != nil) {
+		return c, fault.New(fault.Conflict, turn.ErrSubAgent.Code, "a sub-agent has no switches, pin or place of its own to change: change its root conversation")
+	}
+	if want.Title != nil {
+		title, err := tidyTitle(*want.Title)
+		if err != nil {
+			return c, err
+		} else if title == "" {
+			return c, fault.New(fault.Invalid, "empty_title", "a title cannot be empty")
+		}
+		want.Title = &title
+	}
+	if want.Model != nil || want.ReasoningLevel != nil {
+		level := cmp.Or(want.ReasoningLevel, new("")) // another model starts at its own default
+		model, err := s.ChooseModel(ctx, owner, *cmp.Or(want.Model, &c.Model), *level)
+		if err != nil {
+			return c, err
+		}
+		if want.Model = &model; model != c.Model {
+			want.ReasoningLevel = level
+		}
+	}
+	err = s.Store.DB.Tx(ctx, func(ctx context.Context) error {
+		if moves {
+			if err := s.move(ctx, owner, c.ID, want.Place); err != nil {
+				return err
+			}
+		}
+		changed, err = s.Store.Conversations.Update(ctx, c.ID, want.Change)
+		return err
+	})
+	if err == nil {
+		s.engine.Announce(changed)
+	}
+	return changed, err
+}
+
+// Stop ends a conversation's turn and all under it, and waits briefly to see that done.
+func (s *Service) Stop(ctx context.Context, c conversations.Conversation) error {
+	err := s.Delegation.Stop(ctx, c)
+	if err == nil {
+		s.engine.AwaitHalt(ctx, c.ID)
+	}
+	return err
+}
+
+func tidyTitle(title string) (string, error) {
+	title = strings.Join(strings.Fields(title), " ")
+	if length := utf8.RuneCountInString(title); length > maxTitleRunes {
+		return "", fault.New(fault.Invalid, "title_too_long", "the title has %d characters, and the limit is %d", length, maxTitleRunes)
+	}
+	return title, nil
+}

@@ -1,0 +1,28 @@
+-- name: Horizon :many
+SELECT created_at FROM search_texts ORDER BY created_at DESC OFFSET @skipped::bigint LIMIT 1;
+
+-- name: Scan :many
+-- strpos keeps the planner off the trigram index, which is slow for a common word.
+SELECT s.conversation_id, c.title, s.seq, s.created_at, snippet(s.body, @text::text)::text AS snippet
+FROM search_texts s JOIN conversations c ON c.id = s.conversation_id
+WHERE s.created_at >= @horizon AND c.parent_id IS NULL AND sqlc.arg(account_id)::bigint IN (0, c.account_id)
+  AND strpos(lower(s.body), lower(@text::text)) > 0
+ORDER BY s.created_at DESC, s.seq DESC LIMIT @max_rows;
+
+-- name: LookUp :many
+-- Materialized, or a plan could walk the whole table by time to save a sort.
+WITH candidates AS MATERIALIZED (
+    SELECT t.conversation_id, t.seq, t.created_at FROM search_texts t WHERE t.body ILIKE @pattern::text
+), newest AS (
+    SELECT m.conversation_id, c.title, m.seq, m.created_at FROM candidates m JOIN conversations c ON c.id = m.conversation_id
+    WHERE m.created_at < @horizon::timestamptz AND c.parent_id IS NULL AND sqlc.arg(account_id)::bigint IN (0, c.account_id)
+    ORDER BY m.created_at DESC, m.seq DESC LIMIT @max_rows
+)
+SELECT n.conversation_id, n.title, n.seq, n.created_at, snippet(s.body, @text::text)::text AS snippet
+FROM newest n JOIN search_texts s ON s.conversation_id = n.conversation_id AND s.seq = n.seq
+ORDER BY n.created_at DESC, n.seq DESC;
+
+-- name: Titles :many
+SELECT id, title, active_at FROM conversations
+WHERE parent_id IS NULL AND sqlc.arg(account_id)::bigint IN (0, account_id) AND strpos(lower(title), lower(@text::text)) > 0
+ORDER BY active_at DESC LIMIT @max_rows;
