@@ -11,8 +11,11 @@ import (
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/turn"
 )
+
+const codeBusy = "conversation_busy"
 
 // Clear starts an empty branch. The entries of the old one stay in the tree.
 func (s *Service) Clear(ctx context.Context, id string) error {
@@ -28,6 +31,9 @@ func (s *Service) Clear(ctx context.Context, id string) error {
 			return err
 		}
 		clearedAt = time.Now()
+		if err := s.Store.Waits.CancelOpen(ctx, id); err != nil { // a failed turn may have left some
+			return err
+		}
 		if err := s.Store.Entries.Deactivate(ctx, id); err != nil {
 			return err
 		}
@@ -62,6 +68,9 @@ func (s *Service) move(ctx context.Context, owner accounts.Account, id string, w
 	if err := s.requireRest(ctx, c, "moved"); err != nil {
 		return err
 	}
+	if err := s.requireAnswered(ctx, c); err != nil {
+		return err
+	}
 	if err := s.Store.Conversations.Move(ctx, id, place.ProjectID, place.WorkDir); err != nil || c.Leaf == 0 {
 		return err
 	}
@@ -86,7 +95,24 @@ func (s *Service) requireRest(ctx context.Context, c conversations.Conversation,
 	default:
 		return nil
 	}
-	return fault.New(fault.Conflict, "conversation_busy", "the conversation cannot be %s while %s: stop it first", done, cause)
+	return fault.New(fault.Conflict, codeBusy, "the conversation cannot be %s while %s: stop it first", done, cause)
+}
+
+// requireAnswered refuses a turn that failed without closing its calls, as after
+// a storage failure. Nothing may come between a call and its result.
+func (s *Service) requireAnswered(ctx context.Context, c conversations.Conversation) error {
+	if c.Status != conversations.Failed {
+		return nil
+	}
+	branch, err := s.Store.Entries.Branch(ctx, c.ID, entries.Range{})
+	var state journal.State
+	for _, entry := range branch {
+		state.Apply(entry)
+	}
+	if len(state.Pending()) > 0 {
+		return fault.New(fault.Conflict, codeBusy, "the conversation cannot be moved in the middle of a failed turn: send a message to finish that, or clear it")
+	}
+	return err
 }
 
 // appendEntry writes to the journal of a locked, resting conversation, under the fence.
