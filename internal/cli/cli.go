@@ -96,14 +96,17 @@ func (a *app) execute(ctx context.Context, args []string) int {
 }
 
 func (a *app) rootCommand() *cobra.Command {
+	chat := a.chatCommand()
 	root := group("elowen", "A self-hosted AI agent whose accepted work is never lost",
 		a.serveCommand(), a.runnerCommand(), a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand(),
-		a.runCommand(), a.conversationCommand(), a.answerCommand(), a.workflowCommand(), a.agentCommand(),
+		chat, a.runCommand(), a.conversationCommand(), a.answerCommand(), a.workflowCommand(), a.agentCommand(),
 		a.providerCommand(), a.modelCommand(),
 		a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),
 		a.userCommand(), a.grantCommand(), a.presetCommand(), a.pluginCommand(), a.usageCommand(), a.auditCommand(), a.vaultCommand(),
 		a.tokenCommand(), a.totpCommand(), a.ssoCommand(),
 	)
+	root.RunE = chat.RunE
+	root.Flags().AddFlagSet(chat.Flags())
 	root.Version, root.SilenceErrors, root.SilenceUsage = a.Version, true, true
 	root.SetVersionTemplate("elowen {{.Version}}\n")
 	root.SetOut(a.Stdout)
@@ -128,21 +131,20 @@ func prepare(command *cobra.Command, began *bool) {
 		prepare(child, began)
 	}
 	if command.HasSubCommands() {
-		command.Args, command.RunE, command.SuggestionsMinimumDistance = cobra.ArbitraryArgs, refuseUnknown, 2
-		return
+		command.Args, command.SuggestionsMinimumDistance = cobra.ArbitraryArgs, 2
 	}
 	run := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if command.HasSubCommands() && (run == nil || len(args) > 0) {
+			return refuseUnknown(command, args)
+		}
 		*began = true
 		return run(command, args)
 	}
 }
 
 func refuseUnknown(group *cobra.Command, args []string) error {
-	switch {
-	case len(args) == 0 && !group.HasParent():
-		return group.Help()
-	case len(args) == 0:
+	if len(args) == 0 {
 		return errors.New("a command is missing")
 	}
 	if near := group.SuggestionsFor(args[0]); len(near) > 0 {

@@ -104,7 +104,7 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 func TestCommandsThatNeedNoDaemon(t *testing.T) {
 	t.Parallel()
 	for line, want := range map[string]string{
-		"": "Available Commands", "version": "elowen 1.2.3\n", "--version": "elowen 1.2.3\n", "help provider add": "--api-key-env",
+		"help": "Available Commands", "version": "elowen 1.2.3\n", "--version": "elowen 1.2.3\n", "help provider add": "--api-key-env",
 		"completion bash": "__start_elowen", "__complete prov": "provider", "down": "No daemon is running",
 	} {
 		a := newTestApp(t, nil)

@@ -22,7 +22,7 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// runFlags is what `run` or `workflow run` was told.
+// runFlags is what `chat`, `run` or `workflow run` was told.
 type runFlags struct {
 	continueLatest    bool
 	conversation      string
@@ -42,27 +42,43 @@ func (a *app) runCommand() *cobra.Command {
 	command.Long = "Run one turn in this directory, with your PATH. Piped stdin is appended to the prompt.\n" +
 		"The answer goes to stdout, and activity to stderr."
 	command.Example = "  elowen run --yolo \"fix the failing test\"\n  git diff | elowen run \"review this\""
+	f.addConversation(command)
+	command.Flags().StringArrayVar(&f.attachments, "attach", nil, "send a `FILE` along; repeat for more")
+	f.addSwitches(command)
+	return command
+}
+
+// addConversation adds the flags that choose a conversation and its model.
+func (f *runFlags) addConversation(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVarP(&f.continueLatest, "continue", "c", false, "continue the latest conversation in this directory")
 	flags.StringVar(&f.conversation, "conversation", "", "continue the conversation with this `ID`")
 	flags.StringVar(&f.model, "model", "", "the model, as `PROVIDER/MODEL`")
 	flags.StringVar(&f.reasoning, "reasoning", "", "the model's reasoning `LEVEL`")
-	flags.StringArrayVar(&f.attachments, "attach", nil, "send a `FILE` along; repeat for more")
-	f.addSwitches(command)
-	return command
 }
 
 // addSwitches adds the flags of every command that follows work.
 func (f *runFlags) addSwitches(command *cobra.Command) {
+	f.addApprovals(command)
+	command.Flags().BoolVar(&f.asJSON, "json", false, "print each event as a line of JSON")
+}
+
+func (f *runFlags) addApprovals(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&f.yolo, "yolo", false, "allow whatever would ask")
 	flags.BoolVar(&f.acceptEdits, "accept-edits", false, "allow edits inside the project")
-	flags.BoolVar(&f.asJSON, "json", false, "print each event as a line of JSON")
+}
+
+func (f *runFlags) check() error {
+	if f.continueLatest && f.conversation != "" {
+		return usagef("-c and --conversation both choose the conversation: give one")
+	}
+	return nil
 }
 
 func (a *app) run(ctx context.Context, f runFlags, prompt string) (err error) {
-	if f.continueLatest && f.conversation != "" {
-		return usagef("-c and --conversation both choose the conversation: give one")
+	if err := f.check(); err != nil {
+		return err
 	}
 	message := contract.NewMessage{ClientID: ids.New()}
 	if message.Text, err = a.withStdin(ctx, prompt); err != nil {

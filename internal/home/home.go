@@ -64,10 +64,13 @@ func (d Dir) Workspace() string { return d.join("workspace") }
 // Outputs holds one conversation's large results and attachments.
 func (d Dir) Outputs(conversationID string) string { return d.join("outputs", conversationID) }
 
+// HistoryFile holds what was typed in the terminal chat.
+func (d Dir) HistoryFile() string { return d.join("history.jsonl") }
+
 // Private lists what no tool may reach, whatever its roots.
 func (d Dir) Private() []string {
 	return []string{
 		d.ClientFile(), d.ConfigFile(), d.LockFile(), d.HolderFile(), d.LogFile(),
-		d.VaultKeyFile(), d.Postgres(), d.join("outputs"),
+		d.VaultKeyFile(), d.HistoryFile(), d.Postgres(), d.join("outputs"),
 	}
 }
