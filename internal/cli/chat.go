@@ -47,6 +47,7 @@ func (a *app) chat(ctx context.Context, f runFlags) error {
 		a.notef(yellow, "The daemon did not confirm: %s", shorten(termtext.OneLine(text)))
 	}
 	if c := parting.Conversation; c.ID != "" {
+		a.notef(plain, "")
 		if c.Status == "working" || c.Status == "waiting" || c.PendingResults > 0 {
 			a.notef(plain, "The work goes on in the daemon.")
 		}

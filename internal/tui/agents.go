@@ -118,7 +118,10 @@ func (t tree) view(spinner string) (lines []string) {
 }
 
 func (c child) view(spinner string) []string {
-	facts := []string{elapsed(time.Since(c.StartedAt)), transcript.Label(c.Model), cost(c.Usage)}
+	facts := []string{elapsed(time.Since(c.StartedAt)), transcript.Label(c.Model)}
+	if c.Usage.Requests > 0 {
+		facts = append(facts, cost(c.Usage))
+	}
 	if c.ConversationStatus == "waiting" && c.PendingResults == 0 {
 		spinner, facts[0] = paint.Warning.Render("?"), "needs you"
 	}

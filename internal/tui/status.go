@@ -20,8 +20,8 @@ const nearlyFull = 80
 
 func (m *model) welcome() []string {
 	return []string{
-		paint.Clip(paint.Strong.Render("Elowen")+" "+paint.Faint.Render(m.options.Version), m.width),
-		paint.Faint.Render(paint.Clip(joinFacts(transcript.Label(m.state.Conversation.WorkDir), "/help for commands and keys"), m.width)),
+		paint.Clip(paint.Strong.Render("Elowen")+" "+paint.Faint.Render(joinFacts(m.options.Version, "/help for commands and keys")), m.width),
+		paint.Faint.Render(paint.Clip(transcript.Label(m.state.Conversation.WorkDir), m.width)),
 	}
 }
 

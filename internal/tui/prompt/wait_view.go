@@ -41,9 +41,15 @@ func (w *Wait) View(who, enter string, width, height int) []string {
 		w.body.lines, w.body.width = w.request(width), width
 	}
 	head := paint.Bold.Render(paint.Clip(w.title(who), width))
-	foot := append(w.choices(width, max(3, height*2/3)), paint.Faint.Render(paint.Clip(w.keys(enter), width)))
+	foot := append(w.choices(width, max(3, w.choiceRoom(height))), paint.Faint.Render(paint.Clip(w.keys(enter), width)))
 	lines := slices.Concat([]string{head}, w.body.view(height-len(foot)-2), []string{""}, foot)
 	return paint.Prefix(paint.Warning.Render("┃")+" ", lines)
+}
+
+// choiceRoom leaves a long request at least half of the height.
+func (w *Wait) choiceRoom(height int) int {
+	const frame = 3 // the title, a blank line and the keys
+	return height - frame - min(len(w.body.lines), (height-frame+1)/2)
 }
 
 func (b *body) view(height int) []string {
@@ -89,7 +95,8 @@ func (w *Wait) request(width int) (lines []string) {
 	if len(rest) > 0 {
 		lines = append(lines, paint.Break(visible(termtext.Arguments(rest)), width)...)
 	}
-	if w.Reason != "" {
+	// The usual reasons only repeat what is shown.
+	if subject := strings.TrimSuffix(w.Reason, " needs approval"); subject != "" && subject != w.Tool && subject != "`"+w.Command+"`" {
 		lines = append(lines, paint.Each(paint.Faint, paint.Wrap(visible(w.Reason), width))...)
 	}
 	return lines
@@ -119,8 +126,8 @@ func (w *Wait) diff() string {
 // choices draws the options, or as many as fit from the cursor back.
 func (w *Wait) choices(width, height int) (lines []string) {
 	q, _ := w.question()
-	through := 0
-	for i, o := range w.options() {
+	options, through := w.options(), 0
+	for i, o := range options {
 		current := w.Focused && i == w.cursor
 		marker, text := fmt.Sprintf("  %d. ", i+1), label(o.label)
 		if q.MultiSelect && i < len(q.Options) {
@@ -145,7 +152,11 @@ func (w *Wait) choices(width, height int) (lines []string) {
 			text += ": " + paint.Faint.Render(termtext.OneLine(termtext.Harmless(o.detail)))
 			fallthrough
 		default:
-			lines = append(lines, paint.Hang(marker, paint.Wrap(text, room))...)
+			wrapped := paint.Wrap(text, room)
+			if most := max(1, height-len(options)+1); len(wrapped) > most { // the others must stay in sight
+				wrapped = append(wrapped[:most-1], paint.Clip(wrapped[most-1]+" …", room))
+			}
+			lines = append(lines, paint.Hang(marker, wrapped)...)
 		}
 		if current {
 			through = len(lines)

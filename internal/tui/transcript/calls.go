@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/internal/tui/paint"
+	"github.com/elowend/elowen/plugins/sdk"
 )
 
 // How much of a call is shown unfolded.
@@ -42,6 +44,9 @@ func (t *Transcript) ToolOutput(o contract.ToolOutput) {
 // subject is what a call is about. Its control characters are shown, not dropped.
 func (t *Transcript) subject(c contract.ToolCall) string {
 	subject := termtext.Subject(c)
+	if questions := []sdk.Question(nil); json.Unmarshal(c.Arguments["questions"], &questions) == nil && len(questions) > 0 {
+		subject = paint.Count(len(questions), "question")
+	}
 	if t.Dir != "" && c.Arguments["command"] == nil {
 		subject = strings.TrimPrefix(subject, t.Dir+"/")
 	}
@@ -70,6 +75,8 @@ func (t *Transcript) result(m contract.Message) {
 		mark, f.draw = paint.Bad.Render("✗"), output(m.Text, paint.Plain)
 	case m.Diff != "":
 		f.draw, most = func(width int) []string { return paint.Diff(termtext.Strip(m.Diff), width) }, diffLines
+	case c.Name == "AskUserQuestion":
+		f.draw, most = answers(m.Text), typedLines
 	case c.Name == "Read" && len(m.Images) == 0:
 		t.keep(f)
 		t.Add(append([]string{t.header(c, mark)}, beneath([]string{paint.Faint.Render(paint.Count(strings.Count(strings.TrimSpace(m.Text), "\n")+1, "line"))})...)...)
@@ -97,5 +104,25 @@ func output(text string, style lipgloss.Style) func(width int) []string {
 			lines = append(lines, paint.Break(termtext.Strip(line[strings.LastIndexByte(line, '\r')+1:]), width)...)
 		}
 		return paint.Each(style, lines)
+	}
+}
+
+// answers draws the result of a question, which has a line of JSON for each answer.
+func answers(text string) func(width int) []string {
+	return func(width int) (lines []string) {
+		for line := range strings.Lines(text) {
+			var given struct {
+				Question string `json:"question"`
+				sdk.Answer
+			}
+			if json.Unmarshal([]byte(line), &given) == nil {
+				said := strings.Trim(strings.Join(append(given.Selected, given.Text), ", "), ", ")
+				lines = append(lines, paint.Wrap(paint.Faint.Render(Label(given.Question))+" "+Label(said), width)...)
+			}
+		}
+		if lines == nil {
+			return output(text, paint.Faint)(width)
+		}
+		return lines
 	}
 }
