@@ -169,6 +169,7 @@ linters:
           files:
             - "**/internal/api/**"
             - "**/internal/client/**"
+            - "**/internal/termtext/**"
             - "**/internal/tui/**"
             - "**/internal/web/**"
             - "!$test"
