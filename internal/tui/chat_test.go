@@ -54,9 +54,9 @@ func TestALongReplyFlowsToTheScrollbackAcrossResizes(t *testing.T) {
 	}))
 	term.press("go", enter)
 	term.await(early[0], "An open one", "∴ A plan.", "not Its details.")
-	term.resize(50, 24)
+	require.NoError(t, term.screen.Resize(50, 24))
 	term.await("\n" + strings.Repeat("─", 49) + "\n")
-	term.resize(100, 30)
+	require.NoError(t, term.screen.Resize(100, 30))
 	term.await("\n" + strings.Repeat("─", 99) + "\n")
 	close(hold)
 	term.await(late[29], idle)
@@ -129,9 +129,9 @@ func TestNoTextControlsTheTerminal(t *testing.T) {
 	term.press("go", enter)
 	term.await("safe text ␛[9;9H", "│ output", "refused", idle)
 	term.leave()
-	assert.Contains(t, term.output(), "Elowen · named")
+	assert.Contains(t, term.screen.Raw(), "Elowen · named")
 	for _, control := range []string{"PWNED\a", "\x1b]52", "\x1b]0;", "\x1b[9;9H", "\u202e"} {
-		assert.NotContains(t, term.output(), control)
+		assert.NotContains(t, term.screen.Raw(), control)
 	}
 }
 
@@ -143,7 +143,7 @@ func TestColours(t *testing.T) {
 		term.press("go", enter)
 		term.await("code", idle)
 		term.leave()
-		return term.output()
+		return term.screen.Raw()
 	}
 	const foreground, backgroundOrFixed = `\x1b\[([\d:]+;)*(3[0-8]|9[0-7])(;[\d;:]+)?m`, `\x1b\[([\d:]+;)*(38|4[0-8]|10[0-7])(;[\d;:]+)?m`
 	coloured := outputWith()

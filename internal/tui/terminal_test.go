@@ -4,21 +4,19 @@ package tui_test
 
 import (
 	"io"
-	"os"
 	"os/exec"
+	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/charmbracelet/x/vt"
-	"github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/testkit/instance"
+	"github.com/elowend/elowen/internal/testkit/onscreen"
 	"github.com/elowend/elowen/internal/testkit/scripted"
 )
 
@@ -58,16 +56,9 @@ func bash(command string) scripted.Response { return scripted.Call("Bash", objec
 // terminal is the real binary on a pseudo-terminal, read by an emulator.
 type terminal struct {
 	*instance.Instance
-	t   *testing.T
-	cmd *exec.Cmd
-	pty *os.File
-	// ended is closed once all of the output is read.
-	ended chan struct{}
-
-	mu       sync.Mutex
-	emulator *vt.Emulator
-	raw      strings.Builder
-	changed  chan struct{}
+	screen *onscreen.Terminal
+	t      *testing.T
+	cmd    *exec.Cmd
 }
 
 func daemon(t *testing.T, script scripted.Script) (*instance.Instance, *scripted.Server) {
@@ -89,49 +80,16 @@ func chat(t *testing.T, script scripted.Script, args ...string) (*terminal, *ins
 func open(t *testing.T, i *instance.Instance, args ...string) *terminal {
 	t.Helper()
 	cmd := i.Command(args...)
-	cmd.Dir, cmd.Env = i.Home.Workspace(), append([]string{"TERM=xterm-256color"}, without(cmd.Env, i.Env)...)
-	file, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 80, Rows: 24})
+	cmd.Dir, cmd.Env = i.Home.Workspace(), slices.Concat(cmd.Env, []string{"NO_COLOR="}, i.Env)
+	screen, err := onscreen.Start(cmd)
 	require.NoError(t, err)
-	term := &terminal{Instance: i, t: t, cmd: cmd, pty: file, emulator: vt.NewEmulator(80, 24), ended: make(chan struct{}), changed: make(chan struct{})}
-	var copying sync.WaitGroup
-	copying.Go(func() {
-		defer close(term.ended)
-		_, _ = io.Copy(term, file) // it ends with an error when the chat does
-	})
-	copying.Go(func() { // the emulator's replies must be read even when nobody takes them
-		_, _ = io.Copy(file, term.emulator)
-		_, _ = io.Copy(io.Discard, term.emulator)
-	})
 	t.Cleanup(func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		<-term.ended
-		_ = term.emulator.InputPipe().(io.Closer).Close()
-		copying.Wait()
-		_ = file.Close()
-		assert.NotContains(t, term.output(), "DATA RACE")
+		screen.Close()
+		assert.NotContains(t, screen.Raw(), "DATA RACE")
 	})
+	term := &terminal{Instance: i, screen: screen, t: t, cmd: cmd}
 	term.await("/help for commands", "context")
 	return term
-}
-
-// without leaves out the settings of the terminal that runs the tests.
-func without(env, own []string) (kept []string) {
-	for _, pair := range env {
-		if !strings.HasPrefix(pair, "TERM=") && !strings.HasPrefix(pair, "NO_COLOR=") {
-			kept = append(kept, pair)
-		}
-	}
-	return append(kept, own...)
-}
-
-func (term *terminal) Write(p []byte) (int, error) {
-	term.mu.Lock()
-	defer term.mu.Unlock()
-	term.raw.Write(p)
-	close(term.changed)
-	term.changed = make(chan struct{})
-	return term.emulator.Write(p)
 }
 
 // conversation is the latest one, as another client sees it.
@@ -145,36 +103,8 @@ func (term *terminal) conversation() *instance.Conversation {
 
 func (term *terminal) press(keys ...string) {
 	term.t.Helper()
-	_, err := term.pty.WriteString(strings.Join(keys, ""))
+	_, err := io.WriteString(term.screen, strings.Join(keys, ""))
 	require.NoError(term.t, err)
-}
-
-func (term *terminal) resize(columns, rows uint16) {
-	term.t.Helper()
-	term.mu.Lock()
-	defer term.mu.Unlock()
-	term.emulator.Resize(int(columns), int(rows))
-	require.NoError(term.t, pty.Setsize(term.pty, &pty.Winsize{Cols: columns, Rows: rows}))
-}
-
-// read returns the scrollback and the screen, and a signal of the next change.
-func (term *terminal) read() (string, <-chan struct{}) {
-	term.mu.Lock()
-	defer term.mu.Unlock()
-	var text strings.Builder
-	for _, line := range term.emulator.Scrollback().Lines() {
-		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
-	}
-	for line := range strings.Lines(term.emulator.String()) {
-		text.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	return text.String(), term.changed
-}
-
-func (term *terminal) output() string {
-	term.mu.Lock()
-	defer term.mu.Unlock()
-	return term.raw.String()
 }
 
 // await returns the text once it holds each of wanted, and none that begins with "not ".
@@ -182,7 +112,7 @@ func (term *terminal) await(wanted ...string) string {
 	term.t.Helper()
 	giveUp := time.After(patience)
 	for {
-		text, changed := term.read()
+		text, changed := term.screen.Text()
 		matches := true
 		for _, want := range wanted {
 			want, absent := strings.CutPrefix(want, "not ")
@@ -193,8 +123,8 @@ func (term *terminal) await(wanted ...string) string {
 		}
 		select {
 		case <-changed:
-		case <-term.ended:
-			if latest, _ := term.read(); latest == text {
+		case <-term.screen.Ended:
+			if latest, _ := term.screen.Text(); latest == text {
 				require.FailNow(term.t, "the chat ended", "without %q:\n%s", wanted, text)
 			}
 		case <-giveUp:
@@ -212,12 +142,11 @@ func (term *terminal) leave() string {
 
 func (term *terminal) exit(code int) string {
 	term.t.Helper()
-	<-term.ended
-	_ = term.cmd.Wait() // the exit code says it
-	text, _ := term.read()
+	<-term.screen.Ended
+	text, _ := term.screen.Text()
 	require.Equal(term.t, code, term.cmd.ProcessState.ExitCode(), text)
-	assert.False(term.t, term.emulator.CursorHidden())
-	assert.NotContains(term.t, term.output(), "\x1b[?1049h", "the alternate screen")
+	assert.False(term.t, term.screen.CursorHidden())
+	assert.NotContains(term.t, term.screen.Raw(), "\x1b[?1049h", "the alternate screen")
 	assert.NotContains(term.t, text, "────────────────────────────────────────", "a stale part of the live region")
 	return text
 }

@@ -62,7 +62,7 @@ func TestADiffIsApprovedPageByPageAndThenPrinted(t *testing.T) {
 	term.press(down, enter)
 	term.await("Written.", idle)
 	assertOnce(t, term.leave(), "✓ Write notes.md", " 1 + Paragraph 0.", "23 + Paragraph 11.")
-	assert.Contains(t, term.output(), "\x1b[32mParagraph 0.")
+	assert.Contains(t, term.screen.Raw(), "\x1b[32mParagraph 0.")
 }
 
 func TestQuestions(t *testing.T) {
