@@ -65,7 +65,7 @@ func TestSlashCommands(t *testing.T) {
 	}
 	term.await("❯ Hosts")
 	term.press(enter)
-	term.await("── Hosts ──\n\n› /etc/hosts is wrong")
+	term.await("Resumed: Hosts\n\n› /etc/hosts is wrong")
 	term.press("/clear", enter)
 	term.await("begins anew")
 	assert.Empty(t, first.Messages())

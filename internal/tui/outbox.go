@@ -108,7 +108,7 @@ func (m *model) runCommand(line string) tea.Cmd {
 			return m.dispatchNext()
 		}
 		name, _, _ := strings.Cut(line, " ")
-		return tea.Batch(m.moveTo(c.next, name == "/new"), m.dispatchNext())
+		return tea.Batch(m.show(c.next, name == "/new"), m.loadCatalog(), m.dispatchNext())
 	})
 }
 

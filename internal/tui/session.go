@@ -14,7 +14,6 @@ import (
 	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/tui/paint"
 	"github.com/elowend/elowen/internal/tui/prompt"
-	"github.com/elowend/elowen/internal/tui/transcript"
 )
 
 // mostEvents is how many events are handled between two redraws.
@@ -216,12 +215,4 @@ func (m *model) answer(answer contract.WaitAnswer) tea.Cmd {
 func (m *model) stop() tea.Cmd {
 	path := m.path("stop")
 	return m.act("The work was not stopped", func(ctx context.Context) error { return m.link.Call(ctx, http.MethodPost, path, nil, nil) })
-}
-
-// moveTo shows the conversation that a command has led to.
-func (m *model) moveTo(c contract.Conversation, created bool) tea.Cmd {
-	if c.Title != "" {
-		m.transcript.Add(paint.Faint.Render(paint.Clip("── "+transcript.Label(c.Title)+" ──", m.width)))
-	}
-	return tea.Batch(m.show(c, created), m.loadCatalog())
 }

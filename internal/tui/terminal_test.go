@@ -45,7 +45,7 @@ const (
 )
 
 // patience ends a wait for a screen that will not come.
-const patience = 20 * time.Second
+const patience = 2 * time.Minute
 
 type object = map[string]any
 

@@ -83,7 +83,7 @@ func discard(ctx context.Context, link client.Link, id string) bool {
 		return false
 	}
 	c := now.Conversation
-	return len(now.Messages) == 0 && c.Status == "idle" && c.PendingResults == 0 && c.Usage.Requests == 0 &&
+	return len(now.Messages) == 0 && c.Title == "" && c.PinnedAt == nil && c.Status == "idle" && c.PendingResults == 0 && c.Usage.Requests == 0 &&
 		link.Call(ctx, http.MethodDelete, client.Route("conversations", id), nil, nil) == nil
 }
 
