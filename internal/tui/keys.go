@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"runtime"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/elowend/elowen/internal/tui/paint"
@@ -17,7 +19,8 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 		return m.interrupt(hint == leaveHint)
 	case name == "ctrl+d" && m.composer.Empty() && !m.answering():
 		return m.quit()
-	case name == "ctrl+z":
+	case name == "ctrl+z" && runtime.GOOS != "windows":
+		m.suspended = true
 		return tea.Suspend
 	case name == "ctrl+b" && m.busy():
 		return m.background()

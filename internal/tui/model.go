@@ -39,10 +39,12 @@ type model struct {
 	catalog catalog
 
 	// hint stands in for the status line until the next key.
-	hint                       string
-	frame                      int
-	ticking, printing, leaving bool
-	failure                    error
+	hint              string
+	frame             int
+	ticking, printing bool
+	// leaving and suspended empty the live region, for the shell that takes its place.
+	leaving, suspended bool
+	failure            error
 }
 
 // then is a message that runs on the loop.
@@ -86,6 +88,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case then:
 		cmd = msg()
+	case tea.ResumeMsg:
+		m.suspended = false
 	case tea.WindowSizeMsg:
 		cmd = m.resize(msg)
 	case tea.KeyPressMsg:

@@ -22,7 +22,7 @@ const (
 // View draws the live region. It is always shorter than the terminal: a line
 // that scrolled off the top could not be taken back.
 func (m *model) View() tea.View {
-	if m.width == 0 || m.leaving {
+	if m.width == 0 || m.leaving || m.suspended {
 		return tea.View{Content: " ", Cursor: tea.NewCursor(0, 0)}
 	}
 	room := max(1, m.height-1)

@@ -7,6 +7,7 @@ import (
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/termtext"
@@ -69,9 +70,19 @@ func (w *Wait) options() (options []option) {
 	}
 	options = []option{{label: "Allow once", decision: "once"}}
 	if len(w.Always) > 0 {
-		options = append(options, option{label: "Always", detail: termtext.Rules(w.Always...) + " in this project", decision: "always"})
+		rule, fits := w.rule()
+		if !fits {
+			rule = "the rule above"
+		}
+		options = append(options, option{label: "Always", detail: rule, decision: "always"})
 	}
 	return append(options, option{label: "Deny", decision: "deny", hint: "tell the model why (optional)"})
+}
+
+// rule is what "always" saves. One that does not fit its row is shown with the request.
+func (w *Wait) rule() (text string, fits bool) {
+	text = termtext.Harmless(termtext.Rules(w.Always...)) + " in this project"
+	return text, len(w.Always) == 0 || ansi.StringWidth("  2. Always: "+text) <= w.body.width
 }
 
 // Key takes a key while the prompt is focused. It returns the answer once that

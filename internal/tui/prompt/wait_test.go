@@ -30,6 +30,7 @@ func TestALongApprovalFitsItsRoom(t *testing.T) {
 		lines := w.View("", "↓", size[0], size[1])
 		assert.LessOrEqual(t, len(lines), size[1])
 		assert.Contains(t, strings.Join(lines, ""), "Deny")
+		assert.Contains(t, strings.Join(w.body.lines, ""), "project", "the whole rule can be read")
 		for _, line := range lines {
 			assert.LessOrEqual(t, ansi.StringWidth(line), size[0])
 		}

@@ -38,7 +38,8 @@ func (w *Wait) Scroll(key string) bool {
 func (w *Wait) View(who, enter string, width, height int) []string {
 	width -= 2
 	if w.body.width != width {
-		w.body.lines, w.body.width = w.request(width), width
+		w.body.width = width
+		w.body.lines = w.request(width)
 	}
 	head := paint.Bold.Render(paint.Clip(w.title(who), width))
 	foot := append(w.choices(width, max(3, w.choiceRoom(height))), paint.Faint.Render(paint.Clip(w.keys(enter), width)))
@@ -98,6 +99,9 @@ func (w *Wait) request(width int) (lines []string) {
 	// The usual reasons only repeat what is shown.
 	if subject := strings.TrimSuffix(w.Reason, " needs approval"); subject != "" && subject != w.Tool && subject != "`"+w.Command+"`" {
 		lines = append(lines, paint.Each(paint.Faint, paint.Wrap(visible(w.Reason), width))...)
+	}
+	if rule, fits := w.rule(); !fits {
+		lines = append(lines, paint.Each(paint.Faint, paint.Wrap("Always saves: "+rule, width))...)
 	}
 	return lines
 }

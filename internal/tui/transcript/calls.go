@@ -101,7 +101,7 @@ func output(text string, style lipgloss.Style) func(width int) []string {
 	return func(width int) (lines []string) {
 		for line := range strings.Lines(strings.Trim(text, "\r\n")) {
 			line = strings.TrimRight(line, "\r\n")
-			lines = append(lines, paint.Break(termtext.Strip(line[strings.LastIndexByte(line, '\r')+1:]), width)...)
+			lines = append(lines, paint.Wrap(termtext.Strip(line[strings.LastIndexByte(line, '\r')+1:]), width)...)
 		}
 		return paint.Each(style, lines)
 	}

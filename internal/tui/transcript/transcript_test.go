@@ -62,11 +62,11 @@ func TestOutputIsLiveThenFolded(t *testing.T) {
 		s.ToolOutput(contract.ToolOutput{CallID: "c", Text: piece})
 	}
 	assert.Equal(t, "* Bash make␛[2K\n  │ ab\n  │ 90%", live(s))
-	s.Message(contract.Message{ID: "2", Role: "tool", ToolCallID: "c", IsError: true, Text: "1\n2\n3\n4\n5\n6\n"})
-	assert.Equal(t, "✗ Bash make␛[2K\n  │ 1\n  │ 2\n  │ 3\n  │ 4\n  │ … 2 more lines (ctrl+o)", plain(s.Take()))
+	s.Message(contract.Message{ID: "2", Role: "tool", ToolCallID: "c", IsError: true, Text: "1\n\t2  x\n3\n4\n5\n6\n"})
+	assert.Equal(t, "✗ Bash make␛[2K\n  │ 1\n  │     2  x\n  │ 3\n  │ 4\n  │ … 2 more lines (ctrl+o)", plain(s.Take()))
 	assert.Empty(t, live(s))
 	assert.True(t, s.Unfold())
-	assert.Equal(t, "▾ Bash make␛[2K\n  1\n  2\n  3\n  4\n  5\n  6", plain(s.Take()))
+	assert.Equal(t, "▾ Bash make␛[2K\n  1\n      2  x\n  3\n  4\n  5\n  6", plain(s.Take()))
 	assert.False(t, s.Unfold())
 }
 
