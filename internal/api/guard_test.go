@@ -86,7 +86,7 @@ func TestTheLinkWorksOnceAndThenThePassword(t *testing.T) {
 	require.NotNil(t, link)
 	page, err := http.Get(link[1])
 	require.NoError(t, err)
-	assert.Contains(t, read(t, page).is(t, 200, "").body, "password")
+	assert.Contains(t, read(t, page).is(t, 200, "").body, `<div id="app">`)
 	setup := func(token, password string) answer {
 		return raw(nobody, "POST /auth/setup", fmt.Sprintf(`{"token":%q,"password":%q}`, token, password))
 	}

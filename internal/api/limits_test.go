@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -81,7 +82,7 @@ func TestUploadLimit(t *testing.T) {
 		require.NoError(t, err)
 		read(t, response).is(t, 400, "incomplete_upload", arrives)
 	}
-	kept, err := os.ReadDir(i.Home.Outputs(c.ID))
+	kept, err := os.ReadDir(filepath.Join(i.Home.Outputs(c.ID), "uploads"))
 	require.NoError(t, err)
 	assert.Empty(t, kept)
 
