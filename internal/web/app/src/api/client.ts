@@ -15,7 +15,7 @@ type Parameters<O> = O extends { parameters: infer P } ? Omit<P, "header" | "coo
 type Body<O> = O extends { requestBody: infer B }
   ? { body: Json<B> extends undefined ? Blob : Json<B> }
   : O extends { requestBody?: infer B }
-    ? { body?: Json<B> }
+    ? { body?: Json<B> | Blob }
     : never;
 type Reply<O> = O extends { responses: infer R } ? Json<R[keyof R & (200 | 201 | 202 | 204)]> : never;
 

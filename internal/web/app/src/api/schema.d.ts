@@ -318,6 +318,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/commands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the slash commands */
+        get: operations["listCommands"];
+        put?: never;
+        /** Run a slash command */
+        post: operations["runCommand"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations": {
         parameters: {
             query?: never;
@@ -366,6 +384,23 @@ export interface paths {
         put?: never;
         /** Upload a file of up to 100 MiB, to send with a message */
         post: operations["uploadAttachment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/attachments/{attachment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download an upload */
+        get: operations["getAttachment"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -440,6 +475,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/conversations/{id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Complete a path in the conversation's directory */
+        get: operations["findFiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations/{id}/messages": {
         parameters: {
             query?: never;
@@ -452,6 +504,23 @@ export interface paths {
         put?: never;
         /** Send a message */
         post: operations["sendMessage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/messages/{message}/images/{index}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a picture of a tool's result */
+        get: operations["getImage"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -486,6 +555,23 @@ export interface paths {
         put?: never;
         /** Move a running command to the background */
         post: operations["detachProcess"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/shell": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a command yourself, with no model request */
+        post: operations["runShell"];
         delete?: never;
         options?: never;
         head?: never;
@@ -815,6 +901,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/providers/known": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the well-known providers
+         * @description For administrators.
+         */
+        get: operations["listKnownProviders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/providers/{id}": {
         parameters: {
             query?: never;
@@ -929,6 +1035,23 @@ export interface paths {
         post?: never;
         /** Delete a permission rule */
         delete: operations["deleteRule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find messages and titles, newest first */
+        get: operations["search"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1253,6 +1376,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/waits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List all your open approvals and questions, oldest first */
+        get: operations["listAllWaits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/waits/{id}/answer": {
         parameters: {
             query?: never;
@@ -1460,8 +1600,34 @@ export interface components {
             /** @description Set for a workflow's node. */
             workflowId?: string;
         };
+        Choice: {
+            current?: boolean;
+            detail?: string;
+            label: string;
+            /** @description What to run when it is chosen. */
+            line: string;
+        };
         Code: {
             code: string;
+        };
+        Command: {
+            description: string;
+            /** @description Without the slash. */
+            name: string;
+            /** @description What may follow the name. */
+            usage: string;
+        };
+        CommandLine: {
+            conversationId?: string;
+            /** @description As it was typed, with the slash. */
+            line: string;
+        };
+        CommandResult: {
+            choices?: components["schemas"]["Choice"][] | null;
+            /** @description The conversation to show from now on. */
+            conversationId?: string;
+            /** @description Plain text. */
+            text: string;
         };
         Context: {
             /**
@@ -1543,6 +1709,11 @@ export interface components {
             /** @description The content of a QR code. */
             uri: string;
         };
+        File: {
+            isDir: boolean;
+            /** @description Relative to workDir. */
+            path: string;
+        };
         Health: {
             /** @description Pool use and waits, recent slow queries and connection errors. */
             database?: unknown;
@@ -1578,6 +1749,15 @@ export interface components {
             /** @description Shown only this once. */
             token: string;
         };
+        KnownProvider: {
+            api: string;
+            baseUrl: string;
+            label: string;
+            /** @description Ids, the usual one first. Empty if the service lists its own. */
+            models: string[];
+            name: string;
+            needsKey: boolean;
+        };
         ListAuditRecord: {
             items: components["schemas"]["AuditRecord"][];
             /** @description The cursor of the next page, or null on the last. */
@@ -1593,6 +1773,11 @@ export interface components {
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
+        ListCommand: {
+            items: components["schemas"]["Command"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
         ListConversation: {
             items: components["schemas"]["Conversation"][];
             /** @description The cursor of the next page, or null on the last. */
@@ -1600,6 +1785,16 @@ export interface components {
         };
         ListDefinition: {
             items: components["schemas"]["Definition"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListFile: {
+            items: components["schemas"]["File"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListKnownProvider: {
+            items: components["schemas"]["KnownProvider"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
@@ -1675,6 +1870,20 @@ export interface components {
             /** Format: int64 */
             recoveryCodesLeft: number;
             totp: boolean;
+        };
+        Match: {
+            conversationId: string;
+            /** @description Empty for a match on the title alone. */
+            messageId: string;
+            snippet: string;
+            title: string;
+        };
+        Matches: {
+            items: components["schemas"]["Match"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+            /** @description Older messages were not searched, because the query is too short for the index. */
+            partial?: boolean;
         };
         Me: {
             admin: boolean;
@@ -2140,6 +2349,11 @@ export interface components {
             password: string;
             token: string;
         };
+        ShellCommand: {
+            /** @description A command is accepted once for each, so sending is safe to repeat. */
+            clientId?: string;
+            command: string;
+        };
         Snapshot: {
             conversation: components["schemas"]["Conversation"];
             hasOlder: boolean;
@@ -2199,6 +2413,8 @@ export interface components {
              * @description In micro-dollars. Null when a price is unknown.
              */
             cost: number | null;
+            /** @description Set for a reply that broke off before its provider had counted it. */
+            estimated?: boolean;
             /** Format: int64 */
             input: number;
             /** Format: int64 */
@@ -2415,23 +2631,32 @@ export type AuditRecord = components['schemas']['AuditRecord'];
 export type Balance = components['schemas']['Balance'];
 export type Check = components['schemas']['Check'];
 export type Child = components['schemas']['Child'];
+export type Choice = components['schemas']['Choice'];
 export type Code = components['schemas']['Code'];
+export type Command = components['schemas']['Command'];
+export type CommandLine = components['schemas']['CommandLine'];
+export type CommandResult = components['schemas']['CommandResult'];
 export type Context = components['schemas']['Context'];
 export type Conversation = components['schemas']['Conversation'];
 export type ConversationChange = components['schemas']['ConversationChange'];
 export type Definition = components['schemas']['Definition'];
 export type Draft = components['schemas']['Draft'];
 export type Enrolment = components['schemas']['Enrolment'];
+export type File = components['schemas']['File'];
 export type Health = components['schemas']['Health'];
 export type Identity = components['schemas']['Identity'];
 export type Image = components['schemas']['Image'];
 export type InstanceSettings = components['schemas']['InstanceSettings'];
 export type IssuedToken = components['schemas']['IssuedToken'];
+export type KnownProvider = components['schemas']['KnownProvider'];
 export type ListAuditRecord = components['schemas']['ListAuditRecord'];
 export type ListCheck = components['schemas']['ListCheck'];
 export type ListChild = components['schemas']['ListChild'];
+export type ListCommand = components['schemas']['ListCommand'];
 export type ListConversation = components['schemas']['ListConversation'];
 export type ListDefinition = components['schemas']['ListDefinition'];
+export type ListFile = components['schemas']['ListFile'];
+export type ListKnownProvider = components['schemas']['ListKnownProvider'];
 export type ListMessage = components['schemas']['ListMessage'];
 export type ListModel = components['schemas']['ListModel'];
 export type ListPlugin = components['schemas']['ListPlugin'];
@@ -2446,6 +2671,8 @@ export type ListWait = components['schemas']['ListWait'];
 export type ListWorkflow = components['schemas']['ListWorkflow'];
 export type Login = components['schemas']['Login'];
 export type LoginMethods = components['schemas']['LoginMethods'];
+export type Match = components['schemas']['Match'];
+export type Matches = components['schemas']['Matches'];
 export type Me = components['schemas']['Me'];
 export type MeChange = components['schemas']['MeChange'];
 export type Message = components['schemas']['Message'];
@@ -2498,6 +2725,7 @@ export type SsoStatus = components['schemas']['SSOStatus'];
 export type Setting = components['schemas']['Setting'];
 export type SettingsChange = components['schemas']['SettingsChange'];
 export type Setup = components['schemas']['Setup'];
+export type ShellCommand = components['schemas']['ShellCommand'];
 export type Snapshot = components['schemas']['Snapshot'];
 export type State = components['schemas']['State'];
 export type Ticket = components['schemas']['Ticket'];
@@ -3126,6 +3354,68 @@ export interface operations {
             };
         };
     };
+    listCommands: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListCommand"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    runCommand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommandLine"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandResult"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     listConversations: {
         parameters: {
             query?: {
@@ -3133,6 +3423,10 @@ export interface operations {
                 cursor?: string;
                 /** @description Only those in this directory. */
                 workDir?: string;
+                /** @description Only those that are pinned. */
+                pinned?: boolean;
+                /** @description Only those with one of these, separated by commas. */
+                status?: ("idle" | "working" | "waiting" | "failed")[] | null;
             };
             header?: never;
             path?: never;
@@ -3312,6 +3606,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getAttachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                attachment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The bytes: a PNG, JPEG, GIF or WebP picture as such, and all else as a download. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
                 };
             };
             /** @description Error */
@@ -3505,11 +3831,48 @@ export interface operations {
             };
         };
     };
+    findFiles: {
+        parameters: {
+            query?: {
+                /** @description A part of the path, in any letter case. */
+                q?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     listMessages: {
         parameters: {
             query?: {
                 limit?: number;
                 cursor?: string;
+                /** @description A message's id, for the page just before it. next is then the before of the page older still. */
+                before?: string;
             };
             header?: never;
             path: {
@@ -3574,6 +3937,39 @@ export interface operations {
             };
         };
     };
+    getImage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message: number;
+                index: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The bytes: a PNG, JPEG, GIF or WebP picture as such, and all else as a download. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     killProcess: {
         parameters: {
             query?: never;
@@ -3622,6 +4018,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    runShell: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ShellCommand"];
+            };
+        };
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
             };
             /** @description Error */
             default: {
@@ -4502,6 +4933,35 @@ export interface operations {
             };
         };
     };
+    listKnownProviders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListKnownProvider"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     removeProvider: {
         parameters: {
             query?: never;
@@ -4744,6 +5204,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search: {
+        parameters: {
+            query?: {
+                /** @description Literal, in any letter case. Fewer than two characters find nothing. */
+                q?: string;
+                limit?: number;
+                /** @description instance, for administrators, covers every account. Any other is your own. */
+                scope?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Matches"];
+                };
             };
             /** @description Error */
             default: {
@@ -5589,6 +6084,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Rotation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listAllWaits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListWait"];
                 };
             };
             /** @description Error */

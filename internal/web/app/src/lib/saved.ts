@@ -32,4 +32,7 @@ export function saved<T>(name: string, fallback: T): Store<T> {
   return entry.store as Store<T>;
 }
 
-addEventListener("storage", ({ key }) => stores.get(key ?? "")?.reload());
+/** Keeps the stores in step with other tabs. */
+export function followOtherTabs(): void {
+  addEventListener("storage", ({ key }) => stores.get(key ?? "")?.reload());
+}

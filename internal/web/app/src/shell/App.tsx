@@ -3,6 +3,7 @@ import { ApiError, useGet } from "@/api";
 import { MeContext } from "@/api/me";
 import { ChoosePassword } from "@/screens/login/ChoosePassword";
 import { Login } from "@/screens/login/Login";
+import { Welcome } from "@/screens/welcome/Welcome";
 import { ErrorNotice, Loading, Solo } from "@/ui";
 import { Shell } from "./Shell";
 
@@ -22,7 +23,10 @@ function BehindLogin() {
   if (me.data) {
     return (
       <MeContext value={me.data}>
-        <Shell />
+        <Switch>
+          <Route path="/welcome/*?" component={Welcome} />
+          <Route component={Shell} />
+        </Switch>
       </MeContext>
     );
   }

@@ -2,6 +2,8 @@ import { Compass } from "lucide-react";
 import { lazy, Suspense } from "react";
 import { Route, Switch, useLocation } from "wouter";
 import { useMe } from "@/api";
+import { Chat } from "@/screens/chat/Chat";
+import { NewChat } from "@/screens/chat/NewChat";
 import { Home } from "@/screens/home/Home";
 import { Empty, LinkButton, Loading } from "@/ui";
 import { Boundary } from "./Boundary";
@@ -18,6 +20,8 @@ export function Routes() {
       <Suspense fallback={<Loading />}>
         <Switch>
           <Route path="/" component={Home} />
+          <Route path="/new" component={NewChat} />
+          <Route path="/c/:id">{({ id }) => <Chat key={id} id={id} />}</Route>
           <Route path="/usage" component={Usage} />
           <Route path="/account/*?" component={Account} />
           {me.admin && <Route path="/admin/*?" component={Admin} />}

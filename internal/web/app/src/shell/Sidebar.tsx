@@ -1,11 +1,14 @@
-import { ChartColumn, House, Settings, type LucideIcon } from "lucide-react";
+import { ChartColumn, House, Search, Settings, SquarePen, type LucideIcon } from "lucide-react";
 import { Link, useRoute } from "wouter";
 import { useMe } from "@/api";
 import { Logo } from "@/ui";
 import { AccountMenu } from "./AccountMenu";
+import { ConversationList } from "./ConversationList";
 import styles from "./Sidebar.module.css";
 
-export function Sidebar() {
+const searchKeys = navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K";
+
+export function Sidebar({ onSearch }: { onSearch: () => void }) {
   const me = useMe();
   return (
     <nav aria-label="Main" className={styles.sidebar}>
@@ -13,8 +16,14 @@ export function Sidebar() {
         <Logo size={24} />
         Elowen
       </div>
+      <Place href="/new" icon={SquarePen} label="New conversation" />
+      <button type="button" className={styles.item} onClick={onSearch}>
+        <Search aria-hidden />
+        Search
+        <kbd>{searchKeys}</kbd>
+      </button>
       <Place href="/" icon={House} label="Home" />
-      <div className={styles.list} />
+      <ConversationList />
       <Place href="/usage" icon={ChartColumn} label="Usage" />
       {me.admin && <Place href="/admin" icon={Settings} label="Administration" />}
       <AccountMenu />

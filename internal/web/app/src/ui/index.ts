@@ -4,6 +4,7 @@ export { CopyButton } from "./CopyButton";
 export { Dialog, FormDialog, Modal } from "./Dialog";
 export { Checkbox, Field, Input, Select, Textarea } from "./Field";
 export { Form } from "./Form";
+export { Listbox, useListbox, type Option } from "./Listbox";
 export { Logo } from "./Logo";
 export { Menu, MenuChoices, MenuItem, MenuSeparator, type Choice } from "./Menu";
 export { Meter } from "./Meter";

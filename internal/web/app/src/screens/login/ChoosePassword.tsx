@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { api, hasCode, useAction } from "@/api";
+import { Steps } from "@/screens/welcome/Steps";
 import { Field, Form, Input, LinkButton, Solo } from "@/ui";
 
 /** The page behind the link that the daemon prints on first boot. */
@@ -12,7 +13,7 @@ export function ChoosePassword() {
       if (password !== repeated) throw new Error("the two passwords differ");
       await api.post("/auth/setup", { body: { token, password } });
     },
-    { inline: true, onSuccess: () => location.replace("/") },
+    { inline: true, onSuccess: () => location.replace("/welcome") },
   );
 
   if (!token || hasCode(choose.error, "invalid_token")) {
@@ -28,7 +29,11 @@ export function ChoosePassword() {
     );
   }
   return (
-    <Solo title="Welcome to Elowen" description="Choose a password for the first account.">
+    <Solo
+      title="Welcome to Elowen"
+      description="Choose a password for the first account."
+      above={<Steps current="Password" />}
+    >
       <Form wide action={choose} submit="Continue" onSubmit={choose.mutate}>
         <Field label="Username">
           <Input readOnly autoComplete="username" value="admin" />

@@ -1,0 +1,41 @@
+import { useEffect } from "react";
+import { refreshSoon, urlOf } from "@/api";
+import { follow, whileVisible } from "./stream";
+
+const outdated: Record<string, string[]> = {
+  conversation: ["/conversations", "/waits"],
+  deleted: ["/conversations", "/waits"],
+  usage: ["/usage", "/me", "/conversations/{id}", "/conversations/{id}/children"],
+  // The feed cannot be resumed, so anything may have changed before it opened.
+  open: ["/conversations", "/waits", "/usage", "/me"],
+};
+
+const apply = (event: string) => refreshSoon(...(outdated[event] ?? []));
+
+/** Keeps lists current. One visible window reads the account's feed, and passes it on to the others. */
+export function useAccountFeed(): void {
+  useEffect(() => {
+    const others = new BroadcastChannel("elowen:feed");
+    others.onmessage = ({ data }: MessageEvent<string>) => {
+      if (!document.hidden) apply(data);
+    };
+    function tell(event: string) {
+      apply(event);
+      others.postMessage(event);
+    }
+    const follower = {
+      url: urlOf("/events"),
+      onOpen: () => tell("open"),
+      onEvent: ({ event }: { event: string }) => tell(event),
+    };
+    const end = whileVisible(async (signal) => {
+      const lead = () => follow(follower, signal);
+      if (!isSecureContext) return lead(); // which has no locks
+      await navigator.locks.request("elowen:feed", { signal }, lead).catch(() => "hidden before its turn came");
+    });
+    return () => {
+      end();
+      others.close();
+    };
+  }, []);
+}

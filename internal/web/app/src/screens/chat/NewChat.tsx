@@ -1,0 +1,58 @@
+import { useRef, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { api, useGet, useMe } from "@/api";
+import { useStore } from "@/lib/store";
+import { useTitle } from "@/lib/title";
+import { NoModel } from "@/screens/welcome/NoModel";
+import { Button, Logo } from "@/ui";
+import { Composer } from "./composer/Composer";
+import { useDraft } from "./composer/draft";
+import { Pickers, type Setup } from "./composer/Pickers";
+import { lastProject } from "./lastProject";
+import styles from "./NewChat.module.css";
+
+const starters = ["Explain how this project is laid out", "Find a bug and fix it", "Write a README"];
+
+export function NewChat() {
+  useTitle("New conversation");
+  const remembered = lastProject(useMe().id);
+  const projectId = useStore(remembered);
+  const projects = useGet("/projects").data?.items;
+  const project = projects?.find(({ id }) => id === projectId) ?? projects?.[0];
+  const [chosen, setChosen] = useState<Setup>({});
+  const [draft, setDraft] = useDraft("new");
+  const setup = { ...chosen, projectId: project?.id ?? (projectId || undefined) };
+
+  // If an upload fails, the next try goes to the same conversation.
+  const created = useRef<string>(undefined);
+  const target = async () => (created.current ??= (await api.post("/conversations", { body: setup })).id);
+  function change(fields: Setup) {
+    created.current = undefined;
+    if (fields.projectId) remembered.set(fields.projectId);
+    setChosen({ ...chosen, ...fields });
+  }
+  function start(text: string) {
+    setDraft(text);
+    document.getElementById("composer")?.focus();
+  }
+
+  return (
+    <div className={styles.screen}>
+      <header>
+        <Logo size={40} />
+        <h1>What shall we work on?</h1>
+      </header>
+      <NoModel />
+      <Composer target={target} placeholder="Describe a task, or ask a question" onSent={(id) => navigate(`/c/${id}`)}>
+        <Pickers setup={setup} onChange={change} />
+      </Composer>
+      <div className={styles.starters} inert={draft !== ""}>
+        {starters.map((text) => (
+          <Button key={text} small onClick={() => start(text)}>
+            {text}
+          </Button>
+        ))}
+      </div>
+    </div>
+  );
+}

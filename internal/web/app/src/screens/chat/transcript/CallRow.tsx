@@ -1,0 +1,100 @@
+import {
+  Bot,
+  FilePen,
+  FileText,
+  Folder,
+  MessageCircleQuestion,
+  Search,
+  SquareTerminal,
+  Workflow,
+  Wrench,
+  type LucideIcon,
+} from "lucide-react";
+import { useMemo } from "react";
+import type { Message, State, ToolCall } from "@/api";
+import type { Status } from "@/live/status";
+import { StatusMark } from "@/live/StatusMark";
+import { Picture } from "./Attachments";
+import { Diff, DiffSize } from "./Diff";
+import { parseDiff } from "./diffLines";
+import { Fold } from "./Fold";
+import { Output } from "./Output";
+import { answersIn, describeArguments, subjectOf } from "./tools";
+
+const icons: [RegExp, LucideIcon][] = [
+  [/^Read$/, FileText],
+  [/^(Write|Edit)$/, FilePen],
+  [/^(Glob|Grep)$/, Search],
+  [/^ListDir$/, Folder],
+  [/^Bash$|Process/, SquareTerminal],
+  [/^Delegate/, Bot],
+  [/^Workflow/, Workflow],
+  [/^AskUser/, MessageCircleQuestion],
+];
+
+interface Props {
+  id: string;
+  call: ToolCall;
+  result?: Message;
+  /** What it has printed while it runs. */
+  output?: string;
+  state: State;
+}
+
+function statusOf({ call, result, state: { conversation, waits } }: Props): Status {
+  if (result) return result.isError ? "failed" : "idle";
+  const own = waits.filter((wait) => wait.conversationId === conversation.id && !wait.workflowId);
+  if (own.length > 0) return own.some((wait) => wait.callId === call.id) ? "needsYou" : "pending";
+  return conversation.status === "failed" ? "stopped" : "working";
+}
+
+/** A tool call on one line, which opens to its arguments and result. Changes and live output start open. */
+export function CallRow(props: Props) {
+  const { id, call, result, output, state } = props;
+  const [, Icon = Wrench] = icons.find(([names]) => names.test(call.name)) ?? [];
+  const diff = useMemo(() => (result?.diff ? parseDiff(result.diff) : undefined), [result]);
+  const answers = call.name === "AskUserQuestion" && result && !result.isError ? answersIn(result.text) : [];
+  const images = result?.images ?? [];
+  const subject = subjectOf(call.arguments, state.conversation.workDir);
+  const summary = (
+    <>
+      <Icon aria-hidden />
+      <strong>{call.name === "AskUserQuestion" ? "Asked" : call.name}</strong>
+      <span className="truncate">{subject}</span>
+      {diff && <DiffSize lines={diff} />}
+      <StatusMark status={statusOf(props)} />
+    </>
+  );
+
+  function body() {
+    if (diff) return <Diff lines={diff} />;
+    if (images.length > 0) return images.map(({ url }) => <Picture key={url} url={url} name={subject || "Image"} />);
+    if (answers.length > 0) {
+      return answers.map(({ question, answer }, index) => (
+        <p key={index}>
+          {answers.length > 1 && <span className="muted">{question} </span>}
+          {answer}
+        </p>
+      ));
+    }
+    const printed = result ? result.text || "No output." : output;
+    const saidInSummary = Object.keys(call.arguments).length === 1 && /^.{1,40}$/.test(subject) && printed;
+    return (
+      <>
+        {!saidInSummary && (
+          <Output
+            label="Arguments"
+            text={call.rawArguments ?? (describeArguments(call.arguments) || "No arguments.")}
+          />
+        )}
+        {printed && <Output label="Output" text={printed} live={!result} />}
+      </>
+    );
+  }
+  const open = !!diff || images.length + answers.length > 0 || (!result && !!output) || call.id.startsWith("shell_");
+  return (
+    <Fold id={id} summary={summary} open={open}>
+      {body()}
+    </Fold>
+  );
+}

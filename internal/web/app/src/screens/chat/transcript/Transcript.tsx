@@ -1,0 +1,122 @@
+import { ArrowDown } from "lucide-react";
+import { useEffect, useMemo, useRef, useState, type ReactNode } from "react";
+import { Virtualizer, type VirtualizerHandle } from "virtua";
+import type { State } from "@/api";
+import { classes } from "@/lib/classes";
+import { useParam } from "@/lib/param";
+import type { Live } from "@/live/reducer";
+import { useOutbox } from "@/live/useOutbox";
+import { Button, IconButton } from "@/ui";
+import { CallRow } from "./CallRow";
+import { Folds } from "./Fold";
+import { EventRow, Reply, Said } from "./MessageRows";
+import { rowsOf, type Row } from "./rows";
+import styles from "./Transcript.module.css";
+import { useFollowEnd } from "./useFollowEnd";
+
+interface Props {
+  live: Live;
+  state: State;
+  older: { mutate: () => void; isPending: boolean; isError: boolean };
+  /** What is not in the journal yet. It stays mounted, below the rows. */
+  children: ReactNode;
+}
+
+const topHeight = 44;
+const loadWithin = 2_000;
+
+export function Transcript({ live, state, older, children }: Props) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const rows = useMemo(() => rowsOf(live.messages), [live.messages]);
+  const [folds] = useState(() => new Map<string, boolean>());
+  const { away, setFollowing } = useFollowEnd(scroller);
+  const canLoad = live.hasOlder && !older.isPending && !older.isError;
+  const load = older.mutate;
+
+  // Sending a message returns to the end.
+  const { unsent } = useOutbox();
+  useEffect(() => {
+    let count = unsent.get().length;
+    return unsent.subscribe(() => {
+      if (unsent.get().length > count) setFollowing(true);
+      count = unsent.get().length;
+    });
+  }, [unsent, setFollowing]);
+
+  // A search leads to ?message=ID, which may be pages back.
+  const [sought] = useParam("message");
+  const found = sought
+    ? rows.findIndex((row) => row.message.id === sought || (row.kind === "call" && row.result?.id === sought))
+    : -1;
+  const reached = useRef<string>(null);
+  useEffect(() => {
+    if (!sought || reached.current === sought) return;
+    if (found >= 0) {
+      reached.current = sought;
+      setFollowing(false);
+      list.current?.scrollToIndex(found, { align: "center" });
+    } else if (canLoad && Number(sought) < Number(rows[0]?.message.id)) load();
+  }, [sought, found, rows, canLoad, load, setFollowing]);
+
+  function draw(row: Row) {
+    const { id } = state.conversation;
+    switch (row.kind) {
+      case "user":
+        return <Said conversationId={id} text={row.message.text} attachments={row.message.attachments} />;
+      case "assistant":
+        return <Reply id={row.key} reply={row.message} />;
+      case "event":
+        return <EventRow message={row.message} />;
+      case "call":
+        return (
+          <CallRow id={row.key} call={row.call} result={row.result} output={live.outputs[row.call.id]} state={state} />
+        );
+    }
+  }
+
+  return (
+    <div className={styles.frame}>
+      <div ref={scroller} role="region" aria-label="Messages" tabIndex={0} className={styles.scroller}>
+        <div>
+          <div className={styles.top} style={{ height: topHeight }}>
+            {live.hasOlder && (
+              <Button small variant="ghost" busy={older.isPending} onClick={() => load()}>
+                Show earlier messages
+              </Button>
+            )}
+          </div>
+          <Folds value={folds}>
+            <Virtualizer
+              ref={list}
+              scrollRef={scroller}
+              data={rows}
+              shift={live.prepended}
+              startMargin={topHeight}
+              bufferSize={600}
+              onScroll={(offset) => {
+                if (away && offset < loadWithin && canLoad) load();
+              }}
+            >
+              {(row, index) => (
+                <div key={row.key} data-row={row.kind} className={classes(styles.row, index === found && styles.found)}>
+                  {draw(row)}
+                </div>
+              )}
+            </Virtualizer>
+            <div className={styles.tail}>{children}</div>
+          </Folds>
+        </div>
+      </div>
+      {away && (
+        <IconButton
+          variant="secondary"
+          icon={ArrowDown}
+          label="Go to the end"
+          className={styles.end}
+          onClick={() => setFollowing(true)}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { MessageCircleQuestion, ShieldQuestion } from "lucide-react";
+import { useId } from "react";
+import { Link } from "wouter";
+import { useGet, type Conversation, type Wait } from "@/api";
+import { titleOf } from "@/live/status";
+import { relativeTo, unmasked } from "../transcript/tools";
+import { Approval } from "./Approval";
+import { Questions } from "./Questions";
+import styles from "./WaitCard.module.css";
+
+function headingOf(wait: Wait, workDir: string): string {
+  if (wait.kind === "question") return (wait.questions?.length ?? 0) > 1 ? "Questions for you" : "A question for you";
+  if (wait.nodeId) return `Start the step “${wait.nodeId}”?`;
+  if (wait.command) return "Run this command?";
+  return wait.path ? `${wait.tool} ${unmasked(relativeTo(workDir, wait.path))}?` : `Use ${wait.tool}?`;
+}
+
+/** An approval or a question. It names the conversation that asks, unless that is the one on screen. */
+export function WaitCard({ wait, conversation }: { wait: Wait; conversation?: Conversation }) {
+  const id = useId();
+  const elsewhere = wait.conversationId !== conversation?.id;
+  const asker = useGet("/conversations/{id}", { path: { id: wait.conversationId } }, { enabled: elsewhere }).data;
+  const Icon = wait.kind === "question" ? MessageCircleQuestion : ShieldQuestion;
+  return (
+    <section aria-labelledby={id} className={styles.card}>
+      <header>
+        <Icon aria-hidden />
+        <h2 id={id}>{headingOf(wait, (elsewhere ? asker : conversation)?.workDir ?? "\0")}</h2>
+        {elsewhere && asker && (
+          <Link href={`/c/${asker.id}`} className="truncate">
+            {asker.parentId && "Sub-agent: "}
+            {titleOf(asker)}
+          </Link>
+        )}
+      </header>
+      {wait.kind === "question" ? <Questions wait={wait} /> : <Approval wait={wait} />}
+    </section>
+  );
+}

@@ -1,0 +1,46 @@
+import { Link, useRoute } from "wouter";
+import { useGet, type Conversation } from "@/api";
+import { useRecent, useStatusOf } from "@/live/lists";
+import { titleOf } from "@/live/status";
+import { StatusMark } from "@/live/StatusMark";
+import { ConversationMenu } from "@/screens/chat/ConversationMenu";
+import { Loaded } from "@/ui";
+import styles from "./Sidebar.module.css";
+
+export function ConversationList() {
+  const pinned = useGet("/conversations", { query: { pinned: true } }).data?.items ?? [];
+  return (
+    <div className={styles.list}>
+      <Group title="Pinned" items={pinned} />
+      <Loaded query={useRecent()} empty={<p className={styles.heading}>Your conversations will be here.</p>}>
+        {(items) => <Group title="Recent" items={items.filter(({ pinnedAt }) => !pinnedAt)} />}
+      </Loaded>
+    </div>
+  );
+}
+
+function Group({ title, items }: { title: string; items: Conversation[] }) {
+  const [, shown] = useRoute("/c/:id");
+  const statusOf = useStatusOf();
+  if (items.length === 0) return null;
+  return (
+    <>
+      <h2 className={styles.heading}>{title}</h2>
+      <ul aria-label={title}>
+        {items.map((conversation) => (
+          <li key={conversation.id} className={styles.conversation}>
+            <Link
+              href={`/c/${conversation.id}`}
+              className={styles.item}
+              aria-current={conversation.id === shown?.id ? "page" : undefined}
+            >
+              <span className="truncate">{titleOf(conversation)}</span>
+              <StatusMark status={statusOf(conversation)} />
+            </Link>
+            <ConversationMenu conversation={conversation} label={`Options of ${titleOf(conversation)}`} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
