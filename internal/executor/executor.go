@@ -24,6 +24,8 @@ type Scope struct {
 	OutputDir string
 	// Path is the PATH of commands. If it is empty, they get this process's.
 	Path string
+	// ReadOnly refuses WriteFile.
+	ReadOnly bool
 }
 
 // Host is the [sdk.Executor] of this machine.

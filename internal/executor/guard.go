@@ -49,6 +49,8 @@ func (h *Host) writable(path string) (string, error) {
 	}
 	if h.isOutput(location) {
 		return "", pathError(path, sdk.ErrProtected)
+	} else if h.scope.ReadOnly {
+		return "", pathError(path, sdk.ErrReadOnly)
 	}
 	if err := h.check(location); err != nil {
 		return "", pathError(path, err)

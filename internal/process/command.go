@@ -118,6 +118,8 @@ func outcome(status sdk.ExitStatus, reason error) string {
 	switch {
 	case reason != nil:
 		return reason.Error()
+	case status.Lost:
+		return "was lost with its execution target, and its outcome is unknown"
 	case status.Signal != "":
 		return "was ended by " + status.Signal
 	default:

@@ -137,8 +137,11 @@ func (r *Registry) Recover(ctx context.Context) error {
 }
 
 func (r *Registry) recoverOne(ctx context.Context, record Record) {
-	if err := executor.EndTree(sdk.ProcessRef{PID: record.PID, StartTime: record.StartTime}); err != nil {
-		r.logger.Warn("cannot end a process from before the restart", "process", record.ID, "error", err)
+	// A sandbox has died with its daemon, and a computer ends its own on connecting.
+	if record.StartTime != 0 {
+		if err := executor.EndTree(sdk.ProcessRef{PID: record.PID, StartTime: record.StartTime}); err != nil {
+			r.logger.Warn("cannot end a process from before the restart", "process", record.ID, "error", err)
+		}
 	}
 	var exit *Exit
 	if record.Mode != sdk.ProcessForeground {

@@ -33,10 +33,18 @@ func (s *supervisor) run() {
 
 // awaitShell returns the shell's status, with the reason if it had to be ended.
 func (s *supervisor) awaitShell() (sdk.ExitStatus, error) {
+	var unreachable <-chan struct{}
+	if linked, ok := s.process.(interface{ Unreachable() <-chan struct{} }); ok {
+		unreachable = linked.Unreachable()
+	}
 	for {
 		select {
 		case status := <-s.process.Exited():
 			return status, nil
+		case <-unreachable: // it reports when its computer is back
+			if unreachable = nil; len(s.process.Exited()) == 0 {
+				s.moveToBackground()
+			}
 		case <-s.command.detaching:
 			s.moveToBackground()
 		case <-s.command.ending.Done():

@@ -48,6 +48,7 @@ var (
 	ErrProtected    = errors.New("protected: it belongs to the Elowen instance")
 	ErrNotRegular   = errors.New("not a regular file")
 	ErrTooLarge     = errors.New("too large")
+	ErrReadOnly     = errors.New("this turn is read-only")
 	ErrChanged      = errors.New("changed since it was read")
 )
 

@@ -95,15 +95,18 @@ type Process interface {
 // ProcessRef identifies a shell, also after its pid has been used again.
 type ProcessRef struct {
 	PID int `json:"pid"`
-	// StartTime is in the target's own unit, and is only ever compared.
+	// StartTime is in the target's own unit, and is only ever compared. It is
+	// zero for a shell in a sandbox or on a paired computer.
 	StartTime int64 `json:"startTime"`
 }
 
 // ExitStatus is how a shell ended.
 type ExitStatus struct {
-	// Code is -1 if Signal is set.
+	// Code is -1 if Signal or Lost is set.
 	Code   int    `json:"code"`
 	Signal string `json:"signal,omitempty"`
+	// Lost says that its execution target went away, and its outcome is unknown.
+	Lost bool `json:"lost,omitempty"`
 	// Dir is the shell's last directory, if it is known.
 	Dir string `json:"dir,omitempty"`
 	// Lingering says that processes which the shell started were still running.
