@@ -26,6 +26,7 @@ var (
 	errForeignOrigin = fault.New(fault.Forbidden, "foreign_origin", "a page of another site cannot act with a login cookie")
 	errNotAdmin      = fault.New(fault.Forbidden, "admin_required", "only an administrator can do this")
 	errReadOnlyToken = fault.New(fault.Forbidden, "read_only_token", "an advisor token can only read")
+	errNotComputer   = fault.New(fault.Forbidden, "computer_token_required", "only a paired computer connects here, with its own token")
 	errComputerToken = fault.New(fault.Forbidden, "computer_token", "a computer's token only connects that computer")
 )
 
@@ -62,6 +63,13 @@ func (s *Server) guard(ctx huma.Context, next func(huma.Context)) {
 func (s *Server) admit(r *http.Request, to audience) (auth.Identity, error) {
 	if to == anyone {
 		return auth.Identity{}, s.checkOrigin(r)
+	}
+	if to == pairedComputers {
+		who, err := s.identify(r)
+		if err == nil && who.Kind != tokens.Computer {
+			err = errNotComputer
+		}
+		return who, err
 	}
 	who, err := s.authenticate(r)
 	if err == nil && to == administrators && !who.Admin {

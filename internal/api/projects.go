@@ -29,7 +29,7 @@ func (s *Server) listProjects(ctx context.Context, in *projectFilter) (*body[con
 	} else if in.All {
 		list, err = s.Store.Projects.List(ctx)
 	}
-	return all(mapped(list, viewProject), err)
+	return all(mapped(list, s.viewProject), err)
 }
 
 func (s *Server) createProject(ctx context.Context, in *body[contract.NewProject]) (*body[contract.Project], error) {
@@ -48,9 +48,12 @@ func (s *Server) createProject(ctx context.Context, in *body[contract.NewProject
 	default:
 		p, err = s.Projects.CreateHost(ctx, who.AccountID, name, in.Body.Path)
 	}
-	return reply(viewProject(p), err)
+	return reply(s.viewProject(p), err)
 }
 
-func viewProject(p projects.Project) contract.Project {
-	return contract.Project{ID: p.ID, Name: p.Name, Kind: p.Kind, Path: p.Path, Personal: p.OwnerID != nil, Online: p.Kind == string(sdk.ProjectHost)}
+func (s *Server) viewProject(p projects.Project) contract.Project {
+	return contract.Project{
+		ID: p.ID, Name: p.Name, Kind: p.Kind, Path: p.Path, Personal: p.OwnerID != nil,
+		Online: p.Kind == string(sdk.ProjectHost) || s.Computers.Online(p.ID),
+	}
 }

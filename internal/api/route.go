@@ -17,6 +17,7 @@ const (
 	anyAccount audience = iota
 	administrators
 	anyone
+	pairedComputers
 )
 
 // route declares one operation.
@@ -59,6 +60,8 @@ func handle[In, Out any](s *Server, r route, handler func(context.Context, *In) 
 		operation.Security = []map[string][]string{{}}
 	case administrators:
 		operation.Description = "For administrators."
+	case pairedComputers:
+		operation.Description = "For a paired computer."
 	case anyAccount:
 	}
 	if r.upload {

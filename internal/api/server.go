@@ -18,6 +18,7 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/command"
+	"github.com/elowend/elowen/internal/computer"
 	"github.com/elowend/elowen/internal/conversation"
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
@@ -49,6 +50,7 @@ type Config struct {
 	Runners       *runner.Pool
 	Door          *door.Door
 	Projects      *project.Service
+	Computers     *computer.Hub
 	Plugins       *pluginhost.Registry
 	Settings      *settings.Service
 	Vault         *vault.Vault
@@ -113,6 +115,7 @@ func New(config Config) *Server {
 	s.processRoutes()
 	s.ruleRoutes()
 	s.projectRoutes()
+	s.computerRoutes()
 	s.providerRoutes()
 	s.settingsRoutes()
 	s.pluginRoutes(router)

@@ -25,7 +25,7 @@ func (s *Server) streamRoutes() {
 		id: "followAccount", pattern: "GET /events", summary: "Follow your account",
 		responses: s.eventResponses(map[string]any{
 			contract.EventConversation: contract.Conversation{}, contract.EventDeleted: contract.Ref{},
-			contract.EventUsage: contract.Object{}, contract.EventRetryPolicy: contract.Revision{},
+			contract.EventUsage: contract.Object{}, contract.EventRetryPolicy: contract.Revision{}, contract.EventComputer: contract.Connection{},
 		}),
 	}, s.followAccount)
 }
@@ -61,6 +61,8 @@ func (f accountFeed) relay(ctx context.Context, out *eventWriter, batch []events
 		switch e := event.(type) {
 		case events.UsageChanged:
 			out.add(contract.EventUsage, "", contract.Object{})
+		case events.ComputerChanged:
+			out.add(contract.EventComputer, "", contract.Connection{ID: e.ID, Online: f.Computers.Online(e.ID)})
 		case events.RetryPolicyChanged:
 			out.add(contract.EventRetryPolicy, "", contract.Revision(e))
 		case events.Changed:

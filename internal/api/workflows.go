@@ -8,6 +8,7 @@ import (
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/delegations"
 	"github.com/elowend/elowen/internal/store/workflows"
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/workflow"
@@ -143,6 +144,9 @@ func (s *Server) viewWorkflows(ctx context.Context, find func(context.Context) (
 		for i := 0; i < len(found) && err == nil; i++ {
 			w, nodes := found[i], []workflows.Node(nil)
 			nodes, err = s.Store.Workflows.Nodes(ctx, w.ID)
+			if err == nil && w.Status == delegations.Running {
+				err = s.Workflows.MarkWaiting(ctx, w, nodes)
+			}
 			views = append(views, contract.Workflow{
 				ID: w.ID, ConversationID: w.ConversationID, Title: w.Title, Status: string(w.Status), Generation: w.Generation,
 				ResultID: workflow.ResultID(w), Nodes: mapped(nodes, viewNode), CreatedAt: w.CreatedAt.UTC(), EndedAt: utc(w.EndedAt),

@@ -17,6 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/api"
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/command"
+	"github.com/elowend/elowen/internal/computer"
 	"github.com/elowend/elowen/internal/conversation"
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/delegation"
@@ -162,6 +163,9 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	if p.SSO, err = sso.New(p.Auth, p.People); err != nil {
 		return err
 	}
+	p.Computers = computer.NewHub(computer.Config{Store: d.store, Auth: p.Auth, Events: p.Events, Logger: d.Logger})
+	p.Projects.Computers = p.Computers
+	d.stops = append(d.stops, p.Computers.Close)
 	p.Door = door.New(d.store, p.Vault, p.Settings)
 	p.Door.Offered = p.People.PruneModels
 	d.stops = append(d.stops, p.Door.Close)
@@ -182,6 +186,7 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, Runners: p.Runners, LeaseHolder: d.holder,
 	})
 	p.Delegation.Turns, p.Delegation.Workflows = p.Engine, p.Workflows
+	p.Computers.Wake = p.Engine.Wake
 	p.Conversations = conversation.New(p.Engine)
 	p.Commands = command.NewRegistry(p.Conversations)
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
@@ -206,6 +211,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	d.background(d.parts.Delegation.Run)
 	d.background(d.parts.Workflows.Run)
+	d.background(d.parts.Computers.Run)
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(d.Logger.Handler(), slog.LevelWarn),

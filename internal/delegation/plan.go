@@ -169,5 +169,8 @@ func (p *Planner) workDir(ctx context.Context, dir string) (string, error) {
 		return p.caller.WorkDir, nil
 	}
 	place, err := p.service.Projects.Choose(ctx, p.account.ID, p.account.Admin, project.Place{ProjectID: p.caller.ProjectID, WorkDir: dir})
+	if err == nil {
+		err = p.service.Projects.CheckDir(ctx, p.account, p.caller, place.WorkDir)
+	}
 	return place.WorkDir, err
 }

@@ -66,6 +66,9 @@ type UsageChanged struct{}
 // RetryPolicyChanged says that the retry policy has a new revision.
 type RetryPolicyChanged struct{ Revision int64 }
 
+// ComputerChanged says that a computer has come or gone.
+type ComputerChanged struct{ ID string }
+
 // Revoked says that an account may have lost a credential or a grant. Whatever
 // is open under one checks it again.
 type Revoked struct {
@@ -73,6 +76,7 @@ type Revoked struct {
 	Login bool
 }
 
+func (ComputerChanged) event()    {}
 func (Revoked) event()            {}
 func (Committed) event()          {}
 func (Changed) event()            {}

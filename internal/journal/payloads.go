@@ -129,6 +129,8 @@ type Clear struct{}
 // Started marks a call that must not run twice as about to run.
 type Started struct {
 	CallID string `json:"callId"`
+	// Withdrawn takes an earlier mark back: the call is known to have changed nothing.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
 // Result is the one answer to a call.

@@ -53,7 +53,7 @@ func (s *State) Apply(entry Entry) {
 		s.pending = []PendingCall{{Call: p.Call, ReplySeq: entry.Seq, Typed: true}}
 	case *Started:
 		if i := s.indexOf(p.CallID); i >= 0 {
-			s.pending[i].Started = true
+			s.pending[i].Started = !p.Withdrawn
 		}
 	case *Result:
 		s.applyResult(p)

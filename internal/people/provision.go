@@ -134,7 +134,9 @@ func (s *Service) createPersonalProject(ctx context.Context, accountID int64, na
 	if err != nil {
 		return projects.Project{}, err
 	}
-	owned := slices.DeleteFunc(slices.Clone(all), func(p projects.Project) bool { return !p.OwnedBy(accountID) })
+	owned := slices.DeleteFunc(slices.Clone(all), func(p projects.Project) bool {
+		return !p.OwnedBy(accountID) || p.Kind != string(sdk.ProjectManaged)
+	})
 	if limit := s.settings.Current().PersonalProjectLimit; len(owned) >= limit {
 		return projects.Project{}, fault.New(fault.Conflict, "personal_project_limit", "an account can have %d personal projects (the personalProjectLimit setting)", limit)
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/conversations"
-	"github.com/elowend/elowen/internal/store/projects"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -66,23 +65,6 @@ func (f File) distance(text string) int {
 		return 1
 	}
 	return 0
-}
-
-// targetFor returns the target that a turn of the conversation would get now.
-func (s *Service) targetFor(ctx context.Context, account accounts.Account, c conversations.Conversation) (Target, error) {
-	own, err := s.store.Projects.ListFor(ctx, account.ID)
-	if err != nil {
-		return Target{}, err
-	}
-	i := slices.IndexFunc(own, func(p projects.Project) bool { return p.ID == c.ProjectID })
-	if i < 0 {
-		return Target{}, projects.ErrNotFound
-	}
-	target := s.Target(conversations.Claim{Conversation: c, Standing: account.Standing, ProjectKind: own[i].Kind, ProjectPath: own[i].Path})
-	if target.Refusal != nil {
-		return Target{}, fault.New(fault.Forbidden, "no_sandbox", "%v", target.Refusal)
-	}
-	return target, nil
 }
 
 // pathsLike returns files whose path may hold the text. In a tree that is too

@@ -9,13 +9,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
+	"github.com/elowend/elowen/internal/computer"
 	"github.com/elowend/elowen/internal/executor"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/store/audit"
-	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/projects"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -25,6 +27,10 @@ type Service struct {
 	store  *store.Store
 	home   home.Dir
 	denied []string
+	kinds  sync.Map // of sdk.ProjectKind, by project
+
+	// Computers is set in the daemon. A runner reaches them through that.
+	Computers *computer.Hub
 }
 
 // New returns the service. No tool reaches the home's private files, nor the
@@ -82,6 +88,15 @@ func (s *Service) Choose(ctx context.Context, accountID int64, admin bool, want 
 		return Place{ProjectID: chosen.ID, WorkDir: chosen.Path}, nil
 	}
 	dir := filepath.Clean(want.WorkDir)
+	if isComputer(chosen) && (want.ProjectID != "" || want.Otherwise == chosen.ID) {
+		return s.onOffer(ctx, chosen, dir)
+	}
+	// A path alone never leads to a computer: the server may have one like it.
+	if candidates = slices.DeleteFunc(candidates, isComputer); len(candidates) == 0 {
+		return s.onOffer(ctx, chosen, dir)
+	} else if isComputer(chosen) {
+		chosen = candidates[0]
+	}
 	// For anyone else the server is not even looked at, which would tell what it has.
 	if admin && chosen.Kind == string(sdk.ProjectHost) {
 		if dir, err = s.realDir(ctx, want.WorkDir); err != nil {
@@ -99,38 +114,16 @@ func (s *Service) Choose(ctx context.Context, accountID int64, admin bool, want 
 	return Place{ProjectID: chosen.ID, WorkDir: dir}, nil
 }
 
-// Target is where a conversation's tools run.
-type Target struct {
-	Executor sdk.Executor
-	// Root is the directory that file tools are held to.
-	Root string
-	// Refusal, if set, is why no file can be changed and no command run there.
-	Refusal error
-}
+func isComputer(p projects.Project) bool { return p.Kind == string(sdk.ProjectLocal) }
 
-// Target returns a conversation's execution target. Its root is the project's
-// directory, or the working directory if that is elsewhere.
-func (s *Service) Target(c conversations.Claim) Target {
-	root := c.WorkDir
-	if contains(c.ProjectPath, c.WorkDir) {
-		root = c.ProjectPath
+// onOffer is only a courtesy: the computer itself refuses what it does not offer.
+func (s *Service) onOffer(ctx context.Context, p projects.Project, dir string) (Place, error) {
+	c, err := s.store.Computers.Get(ctx, p.ID)
+	if err == nil && !slices.ContainsFunc(c.Dirs, func(offered string) bool { return contains(offered, dir) }) {
+		err = fault.New(fault.Forbidden, "outside_project", "the computer %s does not offer %q: it offers %s", p.Name, dir, strings.Join(c.Dirs, ", "))
 	}
-	scope := executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.OutputDir(c.Conversation)}
-	if !c.Standing.Admin || c.ProjectKind != string(sdk.ProjectHost) {
-		return Target{Executor: s.Outputs(c.Conversation), Root: root, Refusal: ErrNoSandbox}
-	}
-	scope.Roots, scope.Path = []string{root}, c.SearchPath
-	return Target{Executor: executor.New(scope), Root: root}
+	return Place{ProjectID: p.ID, WorkDir: dir}, err
 }
-
-// Outputs returns an executor that reaches a conversation's stored outputs and
-// nothing else. A tree of sub-agents shares its root's.
-func (s *Service) Outputs(c conversations.Conversation) sdk.Executor {
-	return outputsOnly{executor.New(executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.OutputDir(c)})}
-}
-
-// OutputDir is where [Service.Outputs] keeps its files.
-func (s *Service) OutputDir(c conversations.Conversation) string { return s.home.Outputs(c.RootID()) }
 
 // realDir resolves the path of an existing directory that tools may use.
 func (s *Service) realDir(ctx context.Context, path string) (string, error) {

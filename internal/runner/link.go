@@ -15,6 +15,7 @@ import (
 
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/secrets"
 	"github.com/elowend/elowen/internal/turn"
@@ -114,7 +115,7 @@ func (l *link) connect(stream pipe) (err error) {
 	defer cancel()
 	l.conn, err = wire.Open(ctx, stream, wire.Config{
 		Protocol: protocol(p.Version), MaxCalls: maxCalls,
-		Calls: map[string]wire.Handler{callTool: wire.Handle(l.runTool), callSecret: wire.Handle(l.secret)},
+		Calls: map[string]wire.Handler{callTool: wire.Handle(l.runTool), callRelay: wire.Handle(l.relay), callSecret: wire.Handle(l.secret)},
 		Notes: map[string]wire.Receiver{noteEvent: wire.Receive(l.publish), noteHeartbeat: wire.Receive(func(any) { l.missed.Store(0) })},
 	})
 	if err != nil {
@@ -172,14 +173,30 @@ func (l *link) run(work context.Context, a turn.Assignment) (report turn.Report,
 	return report, err
 }
 
-func (l *link) runTool(ctx context.Context, call turn.ToolCall) (turn.ToolAnswer, error) {
+// held returns a claim that this runner is carrying out.
+func (l *link) held(conversationID string, epoch int64) (turn.Assignment, error) {
 	l.pool.mu.Lock()
-	a, held := l.runs[call.ConversationID]
-	l.pool.mu.Unlock()
-	if !held || a.Claim.Epoch != call.Epoch {
-		return turn.ToolAnswer{}, errNotHeld
+	defer l.pool.mu.Unlock()
+	if a, held := l.runs[conversationID]; held && a.Claim.Epoch == epoch {
+		return a, nil
+	}
+	return turn.Assignment{}, errNotHeld
+}
+
+func (l *link) runTool(ctx context.Context, call turn.ToolCall) (turn.ToolAnswer, error) {
+	a, err := l.held(call.ConversationID, call.Epoch)
+	if err != nil {
+		return turn.ToolAnswer{}, err
 	}
 	return a.RunTool(ctx, call), nil
+}
+
+func (l *link) relay(ctx context.Context, request turn.Relayed) (remote.Answer, error) {
+	a, err := l.held(request.ConversationID, request.Epoch)
+	if err != nil {
+		return remote.Answer{}, err
+	}
+	return a.Relay(ctx, request.Operation)
 }
 
 func (l *link) secret(ctx context.Context, ref secrets.Ref) ([]byte, error) {

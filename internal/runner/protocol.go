@@ -24,6 +24,7 @@ const (
 // What a runner sends.
 const (
 	callTool      = "tool"   // turn.ToolCall, answered by a turn.ToolAnswer
+	callRelay     = "relay"  // turn.Relayed, answered by a remote.Answer
 	callSecret    = "secret" // secrets.Ref, answered by its bytes
 	noteEvent     = "event"  // events.Envelope
 	noteHeartbeat = "heartbeat"

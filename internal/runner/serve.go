@@ -14,6 +14,7 @@ import (
 
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/store/secrets"
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/wire"
@@ -71,7 +72,7 @@ func (s *server) start(ctx context.Context, params startParams) (_ struct{}, err
 		_ = os.Setenv(name, value) // a nameless one is of no use
 	}
 	if s.parts, err = s.assemble(ctx, params.Setup, s.daemon); err == nil {
-		s.worker.Store(turn.NewWorker(s.parts, s.forward))
+		s.worker.Store(turn.NewWorker(s.parts, s))
 	}
 	return struct{}{}, err
 }
@@ -122,12 +123,23 @@ func (s *server) refresh(ctx context.Context, want Revisions) error {
 	return nil
 }
 
-func (s *server) forward(ctx context.Context, call turn.ToolCall) (answer turn.ToolAnswer, err error) {
-	if err = s.daemon.conn.Call(ctx, callTool, call, &answer); errors.Is(err, wire.ErrClosed) {
-		// The next owner runs a repeatable call again, so no failure may commit for it.
-		s.worker.Load().Signal(call.ConversationID, turn.SignalAbort)
-	}
+func (s *server) RunTool(ctx context.Context, call turn.ToolCall) (answer turn.ToolAnswer, err error) {
+	err = s.ask(ctx, callTool, call, &answer)
 	return answer, err
+}
+
+func (s *server) Relay(ctx context.Context, request turn.Relayed) (answer remote.Answer, err error) {
+	err = s.ask(ctx, callRelay, request, &answer)
+	return answer, err
+}
+
+func (s *server) ask(ctx context.Context, method string, params, answer any) error {
+	err := s.daemon.conn.Call(ctx, method, params, answer)
+	if errors.Is(err, wire.ErrClosed) {
+		// The next owner runs a repeatable call again, so no failure may commit for it.
+		s.worker.Load().Signal("", turn.SignalAbort)
+	}
+	return err
 }
 
 func (d *Daemon) beat(every time.Duration) {

@@ -44,3 +44,4 @@ sql:
   - {<<: *repository, queries: definitions/queries.sql, gen: {go: {<<: *options, out: definitions/internal/query}}}
   - {<<: *repository, queries: delegations/queries.sql, gen: {go: {<<: *options, out: delegations/internal/query}}}
   - {<<: *repository, queries: workflows/queries.sql, gen: {go: {<<: *options, out: workflows/internal/query}}}
+  - {<<: *repository, queries: computers/queries.sql, gen: {go: {<<: *options, out: computers/internal/query}}}

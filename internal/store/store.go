@@ -7,6 +7,7 @@ import (
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/attachments"
 	"github.com/elowend/elowen/internal/store/audit"
+	"github.com/elowend/elowen/internal/store/computers"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/definitions"
 	"github.com/elowend/elowen/internal/store/delegations"
@@ -38,6 +39,7 @@ type Store struct {
 	Accounts       *accounts.Store
 	Attachments    *attachments.Store
 	Audit          *audit.Store
+	Computers      *computers.Store
 	Conversations  *conversations.Store
 	Definitions    *definitions.Store
 	Delegations    *delegations.Store
@@ -69,6 +71,7 @@ func New(database *db.DB) *Store {
 		Accounts:       accounts.New(database),
 		Attachments:    attachments.New(database),
 		Audit:          audit.New(database),
+		Computers:      computers.New(database),
 		Conversations:  conversations.New(database),
 		Definitions:    definitions.New(database),
 		Delegations:    delegations.New(database),

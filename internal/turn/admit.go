@@ -55,7 +55,7 @@ func (r *run) stop() error {
 			return err
 		}
 	}
-	if err := r.closeCalls(journal.OutcomeStopped); err != nil {
+	if err := r.closeCalls(stoppedText); err != nil {
 		return err
 	}
 	if err := r.enter(count, true); err != nil || !stopsSomething {
@@ -67,34 +67,40 @@ func (r *run) stop() error {
 // enter stages the first rows of the queue with their acknowledgement, so that
 // both commit or neither does.
 func (r *run) enter(count int, quiet bool) error {
-	keys := make([]string, count)
-	for i, row := range r.queue[:count] {
-		if keys[i] = row.Key; isStop(row) {
-			continue
-		}
-		input := *row.Input
-		if input.Quiet = input.Quiet || quiet; !input.Quiet && (input.Source.Speaks() || !r.state.InTurn) {
-			r.addContext(&input)
-		}
-		if input.ResultID != "" {
-			input.Text, input.IsError = r.inlineResult(input.ResultID, input.Text, input.IsError)
-		}
-		r.addImages(&input)
-		if err := r.stage(&input); err != nil {
-			return err
-		}
-		for _, attachment := range input.Attachments {
-			seq := r.leaf
-			r.stageWrite(func(ctx context.Context) error { return r.Store.Attachments.Refer(ctx, attachment.ID, seq) })
-		}
-		if isShell(row) {
-			if err := r.stageCommand(&input, quiet); err != nil {
+	for _, row := range r.queue[:count] {
+		if !isStop(row) {
+			if err := r.enterInput(*row.Input, quiet); err != nil {
 				return err
 			}
 		}
+		r.queue = r.queue[1:]
+		r.stageWrite(func(ctx context.Context) error { return r.Store.Inbox.Acknowledge(ctx, r.ID, row.Key) })
 	}
-	r.queue = r.queue[count:]
-	r.stageWrite(func(ctx context.Context) error { return r.Store.Inbox.Acknowledge(ctx, r.ID, keys) })
+	return nil
+}
+
+func (r *run) enterInput(input journal.Input, stopped bool) error {
+	if input.Quiet = input.Quiet || stopped; !input.Quiet && (input.Source.Speaks() || !r.state.InTurn) {
+		r.addContext(&input)
+	}
+	if input.ResultID != "" {
+		input.Text, input.IsError = r.inlineResult(input.ResultID, input.Text, input.IsError)
+	}
+	r.addImages(&input)
+	r.sendAttachments(&input)
+	if err := r.checkLink(); err != nil && !stopped {
+		return err
+	}
+	if err := r.stage(&input); err != nil {
+		return err
+	}
+	for _, attachment := range input.Attachments {
+		seq := r.leaf
+		r.stageWrite(func(ctx context.Context) error { return r.Store.Attachments.Refer(ctx, attachment.ID, seq) })
+	}
+	if input.Source == journal.SourceShell {
+		return r.stageCommand(&input, stopped)
+	}
 	return nil
 }
 
@@ -115,7 +121,7 @@ func (r *run) addImages(input *journal.Input) {
 	for _, attachment := range input.Attachments {
 		if journal.IsImage(attachment.MediaType) {
 			// One that cannot be read is still named by its path.
-			if data, err := r.place.Executor.ReadFile(r.writing, attachment.Path, maxImageBytes); err == nil {
+			if data, err := r.Projects.ServerOutputs(r.Conversation).ReadFile(r.writing, attachment.Path, maxImageBytes); err == nil {
 				input.Images = append(input.Images, journal.Image{MediaType: attachment.MediaType, Data: data})
 			}
 		}

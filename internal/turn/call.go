@@ -12,6 +12,7 @@ import (
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/store/waits"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -27,7 +28,7 @@ type call struct {
 
 	// A tool that outlives its run must not see the run change under it.
 	turn        sdk.Turn
-	executor    sdk.Executor
+	place       project.Target
 	inlineLimit int
 	remembered  map[string]string
 	// asking is set by the tool's goroutine, and read once that has returned.
@@ -36,6 +37,8 @@ type call struct {
 	// Either of these ends the call for now.
 	result *journal.Result
 	wait   *parked
+	// unsent is set when its link failed before it had changed anything.
+	unsent bool
 }
 
 type outcome struct {
@@ -57,7 +60,7 @@ func (c *call) invoke(ctx context.Context) (o outcome) {
 			return err
 		})
 	}
-	return o
+	return c.afterTrouble(o)
 }
 
 // finish turns what a tool returned into its result or its wait.
@@ -65,6 +68,9 @@ func (c *call) finish(o outcome) {
 	r, result := c.run, o.result
 	if errors.Is(o.err, sdk.ErrWaiting) && c.asking != nil {
 		c.wait = c.asking
+		return
+	}
+	if c.unsent = errors.Is(o.err, errLinkDown); c.unsent {
 		return
 	}
 	if errors.Is(o.err, db.ErrUnavailable) && c.tool.Repeatable {
@@ -126,13 +132,13 @@ func validKey(key string) string {
 
 func (c *call) ID() string               { return c.PendingCall.ID }
 func (c *call) Turn() sdk.Turn           { return c.turn }
-func (c *call) Executor() sdk.Executor   { return c.executor }
+func (c *call) Executor() sdk.Executor   { return c.place.Executor }
 func (c *call) InlineLimit() int         { return c.inlineLimit }
 func (c *call) Recall(key string) string { return c.remembered[c.stateKey(key)] }
 
 func (c *call) Processes() sdk.Processes {
 	c.requireDaemon()
-	return c.run.processes.For(c.run.ID, c.executor)
+	return c.run.processes.For(c.run.ID, c.place.Executor)
 }
 
 func (c *call) Progress(text string) {

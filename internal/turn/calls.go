@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	stoppedText      = "Cancelled: the person stopped the turn."
 	maxParallelCalls = 16
 	// cancelGrace is how long a cancelled tool has to return what it has.
 	cancelGrace = 800 * time.Millisecond
@@ -18,6 +19,9 @@ const (
 func (r *run) runCalls(pending []journal.PendingCall) error {
 	group, err := r.nextGroup(pending)
 	if err != nil {
+		return err
+	}
+	if err := r.checkLink(); err != nil { // the gate could not see the paths
 		return err
 	}
 	if first := group[0]; first.ready() {
@@ -33,7 +37,11 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 		if err := r.commit(); err != nil {
 			return err
 		}
-		r.execute(group)
+		if r.execute(group); first.result != nil {
+			r.countActivity(first)
+		} else if first.unsent && !first.tool.Repeatable {
+			return r.stage(&journal.Started{CallID: first.ID(), Withdrawn: true})
+		}
 	}
 	for _, c := range group {
 		switch {
@@ -95,18 +103,16 @@ func (r *run) execute(group []*call) {
 	}
 }
 
-// closeCalls answers the calls of a turn that ends before they have run.
-func (r *run) closeCalls(why journal.Outcome) error {
+// closeCalls answers the calls that will now never run.
+func (r *run) closeCalls(why string) error {
 	pending := r.state.Pending()
 	if len(pending) > 0 {
 		r.stageWrite(func(ctx context.Context) error { return r.Store.Waits.CancelOpen(ctx, r.ID) })
 	}
 	for _, p := range pending {
-		result := &journal.Result{CallID: p.ID, IsError: true, Text: "Not run: the turn failed."}
+		result := &journal.Result{CallID: p.ID, IsError: true, Text: why}
 		if p.Started {
 			result.Text = interruptedText
-		} else if why == journal.OutcomeStopped {
-			result.Text = "Cancelled: the person stopped the turn."
 		}
 		if err := r.stage(result); err != nil {
 			return err

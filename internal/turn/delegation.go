@@ -37,7 +37,7 @@ func (c *call) requireDaemon() {
 func (r *run) acknowledgeResult(resultID string) {
 	key := inbox.ResultKey(resultID)
 	r.queue = slices.DeleteFunc(r.queue, func(row inbox.Row) bool { return row.Key == key })
-	r.stageWrite(func(ctx context.Context) error { return r.Store.Inbox.Acknowledge(ctx, r.ID, []string{key}) })
+	r.stageWrite(func(ctx context.Context) error { return r.Store.Inbox.Acknowledge(ctx, r.ID, key) })
 }
 
 // inlineResult stores a result that is over the inline limit. One that cannot

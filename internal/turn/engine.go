@@ -55,8 +55,8 @@ type Engine struct {
 	processes *process.Registry
 	sessions  *sessionCache
 	schemas   provider.SchemaCache
-	// forward is set in a runner.
-	forward Forward
+	// daemon is set in a runner.
+	daemon Daemon
 
 	// A shutdown ends these in turn: no new dispatch, no running tools, no writes.
 	dispatching, toolsRunning, writing stage

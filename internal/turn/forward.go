@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/waits"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
 const (
-	lostText = "LOCAL_EXECUTION_LOST: the outcome is unknown, so check before repeating"
 	// forwardGrace keeps a tool that ignores its cancellation from holding up the
 	// children of a lost runner for ever.
 	forwardGrace = 10 * time.Second
@@ -40,16 +40,20 @@ type ToolAnswer struct {
 	Text   []byte
 	// Unavailable says that the call failed for want of the database.
 	Unavailable bool
+	// LinkDown says that it failed for want of its computer, and can run again.
+	LinkDown bool
 	// Waiting says that the call waits. The wait is open already, unless it has a key.
 	Waiting     bool
 	WaitKey     waits.Key   `json:",omitzero"`
 	WaitRequest WaitRequest `json:",omitzero"`
 }
 
+func (c *call) needsDaemon() bool { return c.tool.InDaemon || c.place.Linked }
+
 // dispatch runs a call where its tool has to run.
 func (c *call) dispatch(ctx context.Context) outcome {
 	r := c.run
-	if r.forward == nil || !c.tool.InDaemon || ctx.Err() != nil {
+	if r.daemon == nil || !c.needsDaemon() || ctx.Err() != nil {
 		return c.invoke(ctx)
 	}
 	request := ToolCall{
@@ -61,12 +65,14 @@ func (c *call) dispatch(ctx context.Context) outcome {
 			request.Remembered[key] = value
 		}
 	}
-	answer, err := r.forward(ctx, request)
+	answer, err := r.daemon.RunTool(ctx, request)
 	switch {
 	case err != nil:
-		return outcome{err: fmt.Errorf("%s (%w)", lostText, err)}
+		return outcome{err: fmt.Errorf("%w (%w)", remote.ErrLost, err)}
 	case answer.Unavailable:
 		return outcome{err: db.ErrUnavailable}
+	case answer.LinkDown:
+		return outcome{err: errLinkDown}
 	case answer.Waiting:
 		c.asking = &parked{answer.WaitKey, answer.WaitRequest}
 		return outcome{err: sdk.ErrWaiting}
@@ -95,7 +101,7 @@ func (r *run) runForwarded(ctx context.Context, request ToolCall) ToolAnswer {
 		return a
 	case <-time.After(forwardGrace):
 		r.Logger.Error("a tool ignores its cancellation", "conversation", r.ID, "tool", request.Call.Name)
-		return failedAnswer(lostText)
+		return failedAnswer(remote.ErrLost.Error())
 	}
 }
 
@@ -111,9 +117,11 @@ func (r *run) gateAndInvoke(pending journal.PendingCall) ToolAnswer {
 		answer := failedAnswer("Not run: " + err.Error())
 		answer.Unavailable = errors.Is(err, errShuttingDown)
 		return answer
+	case r.checkLink() != nil:
+		return ToolAnswer{LinkDown: true}
 	case c.result != nil:
 		return failedAnswer(c.result.Text)
-	case !c.tool.InDaemon:
+	case !c.needsDaemon():
 		return failedAnswer(fmt.Sprintf("Not run: the daemon does not run %s for a runner.", c.Name))
 	case c.wait != nil: // behind its started mark, a call cannot wait
 		return failedAnswer("Not run: the rules have just changed, and this call now needs approval. Call again to ask for it.")
@@ -126,7 +134,7 @@ func (c *call) answer(o outcome) ToolAnswer {
 		return ToolAnswer{Waiting: true, WaitKey: c.asking.key, WaitRequest: c.asking.request}
 	} else if o.err != nil {
 		answer := failedAnswer(o.err.Error())
-		answer.Unavailable = errors.Is(o.err, db.ErrUnavailable)
+		answer.Unavailable, answer.LinkDown = errors.Is(o.err, db.ErrUnavailable), errors.Is(o.err, errLinkDown)
 		return answer
 	}
 	answer := ToolAnswer{Result: o.result, Text: []byte(o.result.Text)}

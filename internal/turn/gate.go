@@ -21,14 +21,19 @@ const interruptedText = "interrupted, outcome unknown: check before repeating"
 // readAuthority reads what the conversation may do now. It is never cached, so
 // a revoked grant holds from the next call.
 func (r *run) readAuthority(next journal.PendingCall) (access.Authority, error) {
-	fetch := read[rules.Authority]
 	// A repeatable call stages nothing before it runs, so its commit can go now.
 	if tool := r.Plugins.Tool(next.Name); tool != nil && tool.Repeatable {
-		fetch = commitAndRead
+		return r.refreshAuthority(commitAndRead)
 	}
+	return r.refreshAuthority(read)
+}
+
+type authorityQuery = func(context.Context) (rules.Authority, error)
+
+func (r *run) refreshAuthority(fetch func(*run, authorityQuery) (rules.Authority, error)) (access.Authority, error) {
 	stored, err := fetch(r, func(ctx context.Context) (rules.Authority, error) { return r.Store.Rules.Authority(ctx, r.ID) })
 	r.Standing, r.ReadOnly, r.Clamped = stored.Standing, stored.ReadOnly, false
-	r.place = r.Projects.Target(r.Claim)
+	r.locate()
 	authority := access.Authority{
 		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, ReadOnly: stored.ReadOnly,
 		Unattended: r.state.Unattended, Protected: r.Projects.Protected(),
@@ -54,7 +59,7 @@ func (r *run) mayUse(plugin string) bool { return access.Grants(r.Standing.Plugi
 func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*call, error) {
 	c := &call{
 		run: r, PendingCall: pending, tool: r.Plugins.Tool(pending.Name),
-		turn: r.turn(), executor: r.place.Executor, inlineLimit: r.values().InlineLimit, remembered: r.remembered,
+		turn: r.turn(), place: r.place, inlineLimit: r.values().InlineLimit, remembered: r.remembered,
 	}
 	arguments, wellFormed := pending.Object()
 	switch {

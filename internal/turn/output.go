@@ -28,7 +28,7 @@ func (c *call) inlineText(result sdk.Result) string {
 	if len(text) <= c.InlineLimit() || result.ResultID != "" {
 		return text + partial
 	}
-	preview, err := storeLarge(c.run.writing, c.executor, fmt.Sprintf("call-%s-%d-%d.txt", c.run.ID, c.ReplySeq, c.Ordinal), text)
+	preview, err := storeLarge(c.run.writing, c.place.Executor, fmt.Sprintf("call-%s-%d-%d.txt", c.run.ID, c.ReplySeq, c.Ordinal), text)
 	if err != nil {
 		c.run.Logger.Warn("a large result stays inline", "conversation", c.run.ID, "error", err)
 		return text + partial

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/conversations"
 )
@@ -26,6 +27,8 @@ type Assignment struct {
 	Follow func(ctx context.Context, send func(Signal))
 	// RunTool answers a call that the run forwards.
 	RunTool func(context.Context, ToolCall) ToolAnswer
+	// Relay does a [Relayed] operation.
+	Relay func(context.Context, *remote.Operation) (remote.Answer, error)
 }
 
 // Report says how a run ended.
@@ -56,7 +59,12 @@ func (r *run) placeAndCarryOut() Report {
 	case <-r.slot.rung: // a run begins by reading its inbox
 	default:
 	}
-	report, err := r.Runners.Run(r.work, Assignment{Claim: r.Claim, Follow: r.follow, RunTool: r.runForwarded})
+	report, err := r.Runners.Run(r.work, Assignment{
+		Claim: r.Claim, Follow: r.follow, RunTool: r.runForwarded,
+		Relay: func(ctx context.Context, o *remote.Operation) (remote.Answer, error) {
+			return r.runRelayed(ctx, r.Claim, o)
+		},
+	})
 	if errors.Is(err, ErrRunnerLost) {
 		r.Events.EndDraft(r.topic)
 		r.Announce(r.Conversation) // its last commit may not have been published

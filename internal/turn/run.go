@@ -90,7 +90,8 @@ func (r *run) claim(id string) error {
 }
 
 func (r *run) hold(claim conversations.Claim) {
-	r.Claim, r.place = claim, r.Projects.Target(claim)
+	r.Claim = claim
+	r.locate()
 	r.committedLeaf, r.attempts, r.owesAttempt = r.Leaf, r.RecoveryAttempts, r.Crashed
 }
 
@@ -106,7 +107,9 @@ func (r *run) protectedLoop() (err error) {
 		return err
 	}
 	for r.slot.mail.Store(true); !r.released && err == nil; {
-		err = r.step()
+		if err = r.step(); errors.Is(err, errLinkDown) {
+			err = nil
+		}
 	}
 	return err
 }
@@ -125,6 +128,10 @@ func (r *run) step() error {
 		return r.stop()
 	case r.work.Err() != nil || r.dispatching.Err() != nil:
 		return r.release(conversations.Working, "")
+	case next.Kind == journal.RunCalls && r.moved():
+		return r.closeCalls("Not run: the conversation has moved.")
+	case (next.Kind != journal.Rest || len(r.queue) > 0) && r.computerAway():
+		return r.awaitComputer()
 	case next.Kind == journal.RunCalls:
 		return r.runCalls(next.Calls)
 	case len(r.queue) > 0:
@@ -151,7 +158,11 @@ func (r *run) end(end *journal.End) error {
 
 // stageEnd answers the calls that will now never run, and ends the turn.
 func (r *run) stageEnd(end *journal.End) error {
-	if err := r.closeCalls(end.Outcome); err != nil {
+	unanswered := "Not run: the turn failed."
+	if end.Outcome == journal.OutcomeStopped {
+		unanswered = stoppedText
+	}
+	if err := r.closeCalls(unanswered); err != nil {
 		return err
 	}
 	r.attempts = 0
@@ -166,7 +177,7 @@ func (r *run) fail(code, reason string) error {
 }
 
 func (r *run) origin() usage.Origin {
-	return usage.Origin{AccountID: r.AccountID, Surface: string(r.surface())}
+	return usage.Origin{AccountID: r.AccountID, Surface: string(r.surface()), Computer: r.place.Computer}
 }
 
 // values returns the settings that hold for the run's account.

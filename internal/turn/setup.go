@@ -21,7 +21,7 @@ func (r *run) resolve(model string) (*door.Target, error) {
 
 // ensureSetup journals the start of the conversation's requests, and any change
 // to it with its reason. A run checks once, so the prefix holds through a turn.
-func (r *run) ensureSetup() error {
+func (r *run) ensureSetup() (err error) {
 	if r.setupChecked {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (r *run) ensureSetup() error {
 	if err != nil {
 		return err
 	}
-	r.setupChecked = true
+	defer func() { r.setupChecked = err == nil }()
 	want := journal.Setup{Model: target.Model.Ref(), ReasoningLevel: r.ReasoningLevel}
 	want.Tools, want.ToolsDigest = r.grantedTools()
 	have := r.state.Setup
@@ -59,6 +59,9 @@ func (r *run) stageFreshSetup(setup journal.Setup, reason journal.SetupReason) e
 		setup.System = append(setup.System, strings.TrimSpace(subAgentPrompt+"\n\n"+r.RolePrompt))
 	}
 	setup.Instructions = r.currentInstructions()
+	if err := r.checkLink(); err != nil {
+		return err
+	}
 	return r.stage(&setup)
 }
 

@@ -39,7 +39,7 @@ func (r *run) stageCommand(input *journal.Input, stopped bool) error {
 	if err != nil || !stopped {
 		return err
 	}
-	return r.closeCalls(journal.OutcomeStopped)
+	return r.closeCalls(stoppedText)
 }
 
 // shellReport is how a model hears of a person's command: as an event, since it

@@ -29,6 +29,9 @@ type WaitRequest struct {
 	// Always holds the rules that the answer "always" saves.
 	Always []access.Rule `json:"always,omitempty"`
 
+	// ComputerID is that of a computer which is offline.
+	ComputerID string `json:"computerId,omitempty"`
+
 	// A question has these.
 	Questions []sdk.Question `json:"questions,omitempty"`
 }
@@ -60,6 +63,8 @@ func (e *Engine) Answer(ctx context.Context, c conversations.Conversation, wait 
 	}
 	if wait.Kind == waits.Result {
 		return waits.ErrNotFound
+	} else if wait.Kind == waits.Computer {
+		return fault.New(fault.Invalid, "invalid_answer", "a wait for a computer takes no answer: connect that, or stop or move the conversation")
 	} else if wait.Answer != nil {
 		return waits.ErrClosed
 	}

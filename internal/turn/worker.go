@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/store/conversations"
 )
 
@@ -15,13 +16,17 @@ type Worker struct {
 	slots  sync.Map // of *slot, by conversation
 }
 
-// Forward has the daemon run a call. When ctx ends it returns what the tool had.
-type Forward func(context.Context, ToolCall) (ToolAnswer, error)
+// Daemon is what a worker asks of its daemon.
+type Daemon interface {
+	// RunTool has it run a call. When ctx ends it returns what the tool had.
+	RunTool(context.Context, ToolCall) (ToolAnswer, error)
+	Relay(context.Context, Relayed) (remote.Answer, error)
+}
 
 // NewWorker returns a worker. It needs no lease, runners, delegation or workflows.
-func NewWorker(config Config, forward Forward) *Worker {
+func NewWorker(config Config, daemon Daemon) *Worker {
 	engine := New(config)
-	engine.forward = forward
+	engine.daemon = daemon
 	return &Worker{engine: engine}
 }
 

@@ -113,6 +113,12 @@ func commitAndRead[T any](r *run, query func(context.Context) (T, error)) (value
 
 // release ends the claim with the last commit.
 func (r *run) release(status conversations.Status, failure string) error {
+	if r.place.Computer != "" && status != conversations.Waiting { // a stop ends that wait too
+		r.stageWrite(func(ctx context.Context) error {
+			_, err := r.Store.Waits.EndForComputer(ctx, r.ID)
+			return err
+		})
+	}
 	r.stageWrite(func(ctx context.Context) error { return r.Store.Conversations.Release(ctx, r.ID, status, failure) })
 	if err := r.commit(); err != nil {
 		return err

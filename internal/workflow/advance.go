@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/elowend/elowen/internal/delegation"
+	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/delegations"
@@ -47,7 +48,8 @@ func (e *Engine) advance(ctx context.Context, id string) error {
 	if err == nil && w.Status == delegations.Running {
 		err = e.advanceRunning(ctx, w)
 	}
-	if errors.Is(err, workflows.ErrNotFound) || errors.Is(err, conversations.ErrNotFound) {
+	// What needs an offline computer is left to a later sweep.
+	if errors.Is(err, remote.ErrOffline) || errors.Is(err, workflows.ErrNotFound) || errors.Is(err, conversations.ErrNotFound) {
 		return nil
 	}
 	return err
@@ -116,7 +118,7 @@ func (s *step) prepareReady(ctx context.Context) error {
 		if err == nil {
 			err = s.prepare(ctx, node)
 		}
-		if refused := fault.From(err); refused != nil {
+		if refused := fault.From(err); refused != nil && !errors.Is(err, remote.ErrOffline) {
 			s.set(node, workflows.Error, refused.Message)
 		} else if err != nil {
 			return err

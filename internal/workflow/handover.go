@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/delegations"
 	"github.com/elowend/elowen/internal/store/workflows"
@@ -77,18 +78,21 @@ func (s *step) publish(ctx context.Context, call delegations.Call) (output workf
 // store names a file after its content. One that exists is verified and never
 // overwritten, which also makes publishing safe to repeat.
 func (s *step) store(ctx context.Context, content []byte) (string, error) {
-	outputs, name := s.Projects.Outputs(s.owner), fmt.Sprintf("%x.txt", sha256.Sum256(content))
-	file := path.Join(s.Projects.OutputDir(s.owner), name)
-	existing, err := outputs.ReadFile(ctx, file, int64(len(content)))
-	if errors.Is(err, fs.ErrNotExist) {
-		file, err = outputs.StoreOutput(ctx, name, content)
-	} else if err == nil && !bytes.Equal(existing, content) {
-		err = fmt.Errorf("%s does not hold what its name says", file)
+	outputs, dir, err := s.Projects.Outputs(ctx, s.owner)
+	if err != nil {
+		return "", err
 	}
-	if err != nil && ctx.Err() == nil {
+	name := fmt.Sprintf("%x.txt", sha256.Sum256(content))
+	file, err := outputs.ReadChunk(ctx, path.Join(dir, name), 0, int64(len(content))+1)
+	if errors.Is(err, fs.ErrNotExist) {
+		file.Path, err = outputs.StoreOutput(ctx, name, content)
+	} else if err == nil && !bytes.Equal(file.Data, content) {
+		err = fmt.Errorf("%s does not hold what its name says", file.Path)
+	}
+	if err != nil && ctx.Err() == nil && !errors.Is(err, remote.ErrOffline) {
 		return "", &publishError{err}
 	}
-	return file, err
+	return file.Path, err
 }
 
 func commandOutput(branch []journal.Entry) (printed []byte) {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/elowend/elowen/internal/delegation"
+	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
@@ -93,7 +94,9 @@ func (r Requests) check(ctx context.Context, existing []workflows.Node, added []
 	}
 	for _, node := range added {
 		_, err := planner.Plan(ctx, node.Task)
-		if refused := fault.From(err); refused != nil {
+		if errors.Is(err, remote.ErrOffline) {
+			continue // its directory is checked again when it starts
+		} else if refused := fault.From(err); refused != nil {
 			return refuse("node %q: %s", node.ID, refused.Message)
 		} else if err != nil {
 			return err
@@ -159,6 +162,9 @@ func (r Requests) AddNodes(ctx context.Context, id string, added []sdk.Node) err
 func (r Requests) Status(ctx context.Context, id string) (string, error) {
 	w, nodes, err := r.own(ctx, id)
 	if err != nil {
+		return "", err
+	}
+	if err := r.engine.MarkWaiting(ctx, w, nodes); err != nil {
 		return "", err
 	}
 	return r.engine.describe(ctx, w, nodes, w.Status != delegations.Running)

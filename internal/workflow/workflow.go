@@ -64,3 +64,17 @@ func (e *Engine) changed(ctx context.Context, owner conversations.Conversation, 
 		e.Advance(w.ID)
 	})
 }
+
+// MarkWaiting shows the running nodes as waiting while their computer is offline.
+func (e *Engine) MarkWaiting(ctx context.Context, w workflows.Workflow, nodes []workflows.Node) error {
+	owner, err := e.Store.Conversations.Get(ctx, w.ConversationID)
+	if err != nil || !e.Projects.Offline(ctx, owner.ProjectID) {
+		return err
+	}
+	for i := range nodes {
+		if nodes[i].Status == workflows.Running {
+			nodes[i].Status = workflows.Waiting
+		}
+	}
+	return nil
+}

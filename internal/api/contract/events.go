@@ -18,6 +18,7 @@ const (
 const (
 	EventConversation = "conversation" // Conversation
 	EventUsage        = "usage"        // an empty object
+	EventComputer     = "computer"     // Connection
 	EventRetryPolicy  = "retryPolicy"  // Revision: also the first event
 )
 

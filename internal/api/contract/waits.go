@@ -6,12 +6,12 @@ import (
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
-// Wait is something that a turn needs a person to answer.
+// Wait is something that a turn needs a person for.
 type Wait struct {
 	ID             string    `json:"id"`
 	ConversationID string    `json:"conversationId"`
 	RootID         string    `json:"rootId" doc:"The conversation at the top of the tree."`
-	Kind           string    `json:"kind" enum:"approval,question"`
+	Kind           string    `json:"kind" enum:"approval,question,computer" doc:"A wait for a computer takes no answer: it ends when that connects."`
 	CallID         string    `json:"callId"`
 	Tool           string    `json:"tool"`
 	CreatedAt      time.Time `json:"createdAt"`
@@ -25,6 +25,8 @@ type Wait struct {
 
 	WorkflowID string `json:"workflowId,omitempty" doc:"Set, with nodeId, for the approval of a node."`
 	NodeID     string `json:"nodeId,omitempty"`
+
+	ComputerID string `json:"computerId,omitempty" doc:"Set, with a reason that names it, for a computer that is offline."`
 
 	Questions []sdk.Question `json:"questions,omitempty"`
 }

@@ -117,13 +117,7 @@ func (s *Store) HasStop(ctx context.Context, conversationID string) (bool, error
 	return s.q.HasStop(ctx, conversationID)
 }
 
-// Acknowledge retires rows, inside the commit that journals them.
-func (s *Store) Acknowledge(ctx context.Context, conversationID string, keys []string) error {
-	// One statement for an array of keys would be planned anew each time.
-	for _, key := range keys {
-		if err := s.q.Acknowledge(ctx, query.AcknowledgeParams{ConversationID: conversationID, Key: key}); err != nil {
-			return err
-		}
-	}
-	return nil
+// Acknowledge retires a row, inside the commit that journals it.
+func (s *Store) Acknowledge(ctx context.Context, conversationID, key string) error {
+	return s.q.Acknowledge(ctx, query.AcknowledgeParams{ConversationID: conversationID, Key: key})
 }

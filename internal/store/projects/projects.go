@@ -21,12 +21,12 @@ type Project struct {
 	Name string
 	Kind string
 	Path string
-	// OwnerID is set for a personal project.
+	// OwnerID is set for a personal project and for a computer.
 	OwnerID   *int64
 	CreatedAt time.Time
 }
 
-// OwnedBy reports whether this is one of an account's personal projects.
+// OwnedBy reports whether this is an account's personal project or computer.
 func (p Project) OwnedBy(accountID int64) bool { return p.OwnerID != nil && *p.OwnerID == accountID }
 
 // Store is the repository.
@@ -53,6 +53,18 @@ func (s *Store) Create(ctx context.Context, p Project, member int64) (Project, e
 	}
 	return Project(row), err
 }
+
+// Get returns a project.
+func (s *Store) Get(ctx context.Context, id string) (Project, error) {
+	row, err := s.q.Get(ctx, id)
+	if db.IsNoRows(err) {
+		return Project{}, ErrNotFound
+	}
+	return Project(row), err
+}
+
+// Members returns the accounts that may work in a project.
+func (s *Store) Members(ctx context.Context, id string) ([]int64, error) { return s.q.Members(ctx, id) }
 
 // List returns every project, oldest first.
 func (s *Store) List(ctx context.Context) ([]Project, error) { return many(s.q.List(ctx)) }

@@ -1,6 +1,12 @@
 -- name: Create :one
 INSERT INTO projects (id, name, kind, path, owner_id) VALUES (@id, @name, @kind, @path, sqlc.narg(owner_id)) RETURNING *;
 
+-- name: Get :one
+SELECT * FROM projects WHERE id = @id;
+
+-- name: Members :many
+SELECT account_id FROM project_members WHERE project_id = @project_id ORDER BY account_id;
+
 -- name: List :many
 SELECT * FROM projects ORDER BY created_at, id;
 

@@ -34,3 +34,12 @@ WHERE conversation_id = @conversation_id AND state = 'open' AND kind = 'result' 
 -- name: CancelUnder :exec
 UPDATE waits SET state = 'cancelled', closed_at = now()
 WHERE conversation_id = @conversation_id AND state = 'open' AND reply_seq = 0 AND starts_with(subject, @prefix::text);
+
+-- name: AwaitedComputers :many
+SELECT DISTINCT subject FROM waits WHERE kind = 'computer';
+
+-- name: AwaitingComputer :many
+SELECT conversation_id FROM waits WHERE kind = 'computer' AND subject = @subject ORDER BY created_at;
+
+-- name: EndForComputer :execrows
+DELETE FROM waits WHERE conversation_id = @conversation_id AND reply_seq = 0 AND kind = 'computer';

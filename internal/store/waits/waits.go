@@ -28,6 +28,9 @@ const (
 	Question Kind = "question"
 	// Result is a foreground delegation's. No person answers it.
 	Result Kind = "result"
+	// Computer is for one that is offline, which is its subject. It has no call,
+	// and its row exists only while it is open.
+	Computer Kind = "computer"
 )
 
 // Key names a wait by its call, so that running the call again finds it.
@@ -125,6 +128,22 @@ func (s *Store) CancelUnder(ctx context.Context, conversationID, prefix string) 
 // CancelOpen closes the waits of a conversation's turn without an answer.
 func (s *Store) CancelOpen(ctx context.Context, conversationID string) error {
 	return s.q.CancelOpen(ctx, conversationID)
+}
+
+// AwaitedComputers returns the ids of the computers that are waited for.
+func (s *Store) AwaitedComputers(ctx context.Context) ([]string, error) {
+	return s.q.AwaitedComputers(ctx)
+}
+
+// AwaitingComputer returns the ids of the conversations that wait for a computer.
+func (s *Store) AwaitingComputer(ctx context.Context, computerID string) ([]string, error) {
+	return s.q.AwaitingComputer(ctx, computerID)
+}
+
+// EndForComputer reports whether a conversation waited for a computer, and ends that.
+func (s *Store) EndForComputer(ctx context.Context, conversationID string) (bool, error) {
+	ended, err := s.q.EndForComputer(ctx, conversationID)
+	return ended > 0, err
 }
 
 func one(row query.Wait, err error) (Wait, error) {

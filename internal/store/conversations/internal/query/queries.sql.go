@@ -581,8 +581,8 @@ SET owned = false,
     status = CASE
         WHEN $2::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
-              OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND w.reply_seq > 0
-                  ORDER BY w.reply_seq DESC, w.ordinal DESC, w.state = 'open' DESC LIMIT 1)
+              OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND (w.reply_seq > 0 OR w.kind = 'computer')
+                  ORDER BY w.kind = 'computer' DESC, w.reply_seq DESC, w.ordinal DESC, w.state = 'open' DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE $2::text

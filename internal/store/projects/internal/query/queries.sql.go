@@ -64,6 +64,24 @@ func (q *Queries) DeleteUnshared(ctx context.Context, ids []string) error {
 	return err
 }
 
+const get = `-- name: Get :one
+SELECT id, name, kind, path, owner_id, created_at FROM projects WHERE id = $1
+`
+
+func (q *Queries) Get(ctx context.Context, id string) (Project, error) {
+	row := q.db.QueryRow(ctx, get, id)
+	var i Project
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.Kind,
+		&i.Path,
+		&i.OwnerID,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
 const keepMemberships = `-- name: KeepMemberships :exec
 DELETE FROM project_members WHERE account_id = $1 AND project_id <> ALL($2::text[])
 `
@@ -134,6 +152,30 @@ func (q *Queries) ListFor(ctx context.Context, accountID int64) ([]Project, erro
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const members = `-- name: Members :many
+SELECT account_id FROM project_members WHERE project_id = $1 ORDER BY account_id
+`
+
+func (q *Queries) Members(ctx context.Context, projectID string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, members, projectID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var account_id int64
+		if err := rows.Scan(&account_id); err != nil {
+			return nil, err
+		}
+		items = append(items, account_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -26,6 +26,54 @@ func (q *Queries) Answer(ctx context.Context, arg AnswerParams) (int64, error) {
 	return result.RowsAffected(), nil
 }
 
+const awaitedComputers = `-- name: AwaitedComputers :many
+SELECT DISTINCT subject FROM waits WHERE kind = 'computer'
+`
+
+func (q *Queries) AwaitedComputers(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, awaitedComputers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var subject string
+		if err := rows.Scan(&subject); err != nil {
+			return nil, err
+		}
+		items = append(items, subject)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const awaitingComputer = `-- name: AwaitingComputer :many
+SELECT conversation_id FROM waits WHERE kind = 'computer' AND subject = $1 ORDER BY created_at
+`
+
+func (q *Queries) AwaitingComputer(ctx context.Context, subject string) ([]string, error) {
+	rows, err := q.db.Query(ctx, awaitingComputer, subject)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var conversation_id string
+		if err := rows.Scan(&conversation_id); err != nil {
+			return nil, err
+		}
+		items = append(items, conversation_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const cancelOpen = `-- name: CancelOpen :exec
 UPDATE waits SET state = 'cancelled', closed_at = now() WHERE conversation_id = $1 AND state = 'open' AND reply_seq > 0
 `
@@ -48,6 +96,18 @@ type CancelUnderParams struct {
 func (q *Queries) CancelUnder(ctx context.Context, arg CancelUnderParams) error {
 	_, err := q.db.Exec(ctx, cancelUnder, arg.ConversationID, arg.Prefix)
 	return err
+}
+
+const endForComputer = `-- name: EndForComputer :execrows
+DELETE FROM waits WHERE conversation_id = $1 AND reply_seq = 0 AND kind = 'computer'
+`
+
+func (q *Queries) EndForComputer(ctx context.Context, conversationID string) (int64, error) {
+	result, err := q.db.Exec(ctx, endForComputer, conversationID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const forCall = `-- name: ForCall :one

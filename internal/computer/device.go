@@ -1,0 +1,87 @@
+package computer
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/elowend/elowen/internal/executor"
+	"github.com/elowend/elowen/internal/executor/remote"
+)
+
+// StateDir is where a computer keeps Elowen's files, below its owner's home.
+// Tools read a conversation's outputs there, and nothing else.
+const StateDir = ".elowen"
+
+// The pauses between attempts to connect.
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 15 * time.Second
+)
+
+// OutputDir is where any computer keeps a conversation's stored outputs.
+func OutputDir(name string) string { return "~/" + StateDir + "/outputs/" + name }
+
+// Device does a daemon's work on this machine.
+type Device struct {
+	// Home is its owner's home directory.
+	Home string
+	// Dirs are the directories on offer: absolute, and free of symlinks.
+	Dirs []string
+	// Denied are refused even inside those.
+	Denied []string
+	// Dial opens a connection. Its error ends [Device.Run] if Refused says so.
+	Dial    func(context.Context) (io.ReadWriteCloser, error)
+	Refused func(error) bool
+	// Changed is told of each connection with nil, and of each loss with its cause.
+	Changed func(error)
+}
+
+// Run stays connected until ctx ends or the daemon refuses, and then ends the
+// commands that still run.
+func (d Device) Run(ctx context.Context) error {
+	server := &remote.Server{Confine: d.confine, Connected: func() { d.Changed(nil) }}
+	defer server.Close()
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		stream, err := d.Dial(ctx)
+		if err != nil && d.Refused(err) {
+			return err
+		} else if err == nil {
+			began := time.Now()
+			// Two processes with one token would otherwise push each other out at full speed.
+			if err = server.Serve(ctx, stream); time.Since(began) > pause {
+				pause = firstPause
+			}
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		d.Changed(err)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause/2 + rand.N(pause/2)):
+		}
+	}
+}
+
+// confine holds a scope to what the owner offered, whatever the daemon asks for.
+func (d Device) confine(want remote.Scope) (executor.Scope, error) {
+	if !filepath.IsLocal(want.Outputs) || want.Outputs != filepath.Base(want.Outputs) || want.Outputs == "." {
+		return executor.Scope{}, fmt.Errorf("%q names no conversation", want.Outputs)
+	}
+	state := filepath.Join(d.Home, StateDir)
+	scope := executor.Scope{
+		WorkDir: want.WorkDir, Denied: append(slices.Clone(d.Denied), state), OutputDir: filepath.Join(state, "outputs", want.Outputs),
+		Path: want.SearchPath, ReadOnly: want.ReadOnly,
+	}
+	// A root that is not on offer leaves the outputs, which bookkeeping still needs.
+	if root, err := executor.New(executor.Scope{Roots: d.Dirs, Denied: scope.Denied}).Resolve(context.Background(), want.Root); err == nil {
+		scope.Roots = []string{root}
+	}
+	return scope, nil
+}

@@ -1,0 +1,154 @@
+// Package computer links a person's own machine to the daemon, over one
+// outbound WebSocket. A [Hub] is the daemon's end, and a [Device] the machine's.
+package computer
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/executor/remote"
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/computers"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/sweep"
+)
+
+// ErrRevoked refuses work for a computer that will not come back.
+var ErrRevoked = fault.New(fault.Conflict, "computer_revoked",
+	"the computer of this project has been revoked: pair it again under the same name, or move the conversation to another project")
+
+// Config is what a [Hub] works with.
+type Config struct {
+	Store  *store.Store
+	Auth   *auth.Service
+	Events events.Publisher
+	Logger *slog.Logger
+}
+
+// Hub holds the connections of computers, and ends the waiting for them.
+type Hub struct {
+	Config
+	// Wake is set before [Hub.Run]. It has a conversation go on.
+	Wake func(conversations.Conversation)
+	// OnConnect is told of each computer that has come online. It must not block.
+	OnConnect []func(id string)
+
+	waiting *sweep.Sweeper
+
+	mu    sync.Mutex
+	peers map[string]*remote.Peer
+}
+
+// NewHub returns a hub to which nothing is connected.
+func NewHub(config Config) *Hub {
+	h := &Hub{Config: config, peers: map[string]*remote.Peer{}}
+	h.waiting = sweep.New(config.Logger, h.due, h.visit)
+	return h
+}
+
+// Run wakes the conversations whose computer is back, until ctx ends.
+func (h *Hub) Run(ctx context.Context) { h.waiting.Run(ctx) }
+
+// Check hints that something has begun to wait for a computer.
+func (h *Hub) Check(id string) { h.waiting.Hint(id) }
+
+// Close ends all connections.
+func (h *Hub) Close() {
+	for _, id := range h.known() {
+		h.forget(id)
+	}
+}
+
+// Serve makes a stream a computer's connection, until that or ctx ends.
+func (h *Hub) Serve(ctx context.Context, id string, stream io.ReadWriteCloser) error {
+	defer context.AfterFunc(ctx, func() { _ = stream.Close() })() // which ends the connection
+	conn, err := h.peerOf(id).Connect(ctx, stream)
+	if err != nil {
+		return err
+	}
+	h.announce(ctx, id)
+	for _, tell := range h.OnConnect {
+		tell(id)
+	}
+	<-conn.Done()
+	conn.Close()
+	ctx = context.WithoutCancel(ctx)
+	_ = h.Store.Computers.Seen(ctx, id) // it is only shown
+	h.announce(ctx, id)
+	return nil
+}
+
+// announce tells the members of a computer's project that it has come or gone.
+func (h *Hub) announce(ctx context.Context, id string) {
+	h.Check(id)
+	members, _ := h.Store.Projects.Members(ctx, id) // a client lists again after an outage
+	for _, account := range members {
+		h.Events.Publish(events.Account(account), events.ComputerChanged{ID: id})
+	}
+}
+
+// Online reports whether a computer is connected.
+func (h *Hub) Online(id string) bool { return h.connected(id) != nil }
+
+// Reach returns a computer that is connected. Otherwise it fails with
+// [remote.ErrOffline] or [ErrRevoked].
+func (h *Hub) Reach(ctx context.Context, id string) (*remote.Peer, error) {
+	if peer := h.connected(id); peer != nil {
+		return peer, nil
+	}
+	if gone, _ := h.gone(ctx, id); gone { // in an outage, waiting is right
+		return nil, ErrRevoked
+	}
+	return nil, remote.ErrOffline
+}
+
+func (h *Hub) gone(ctx context.Context, id string) (bool, error) {
+	c, err := h.Store.Computers.Get(ctx, id)
+	if errors.Is(err, computers.ErrNotFound) {
+		return true, nil
+	}
+	return err == nil && c.Revoked(), err
+}
+
+func (h *Hub) connected(id string) *remote.Peer {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if peer := h.peers[id]; peer != nil && peer.Online() {
+		return peer
+	}
+	return nil
+}
+
+func (h *Hub) peerOf(id string) *remote.Peer {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.peers[id] == nil {
+		h.peers[id] = &remote.Peer{Returns: true}
+	}
+	return h.peers[id]
+}
+
+func (h *Hub) known() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Keys(h.peers))
+}
+
+// forget cuts a computer off, and gives its processes up.
+func (h *Hub) forget(id string) {
+	h.mu.Lock()
+	peer := h.peers[id]
+	delete(h.peers, id)
+	h.mu.Unlock()
+	if peer != nil {
+		peer.Close()
+	}
+}

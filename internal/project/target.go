@@ -1,0 +1,136 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/elowend/elowen/internal/computer"
+	"github.com/elowend/elowen/internal/executor"
+	"github.com/elowend/elowen/internal/executor/remote"
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/projects"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+// Target is where a conversation's tools run. One serves a step or a tool call,
+// and is then asked for anew.
+type Target struct {
+	Executor sdk.Executor
+	// Root is the directory that file tools are held to.
+	Root string
+	// Refusal, if set, is why no file can be changed and no command run there.
+	Refusal error
+	// Linked says that only the daemon reaches it, so a runner must ask that.
+	Linked bool
+	// Computer is the id of the paired computer that it is, if it is one.
+	Computer string
+}
+
+// Trouble is [remote.Executor.Trouble] for a computer, which is waited for, and
+// nil for any other target.
+func (t Target) Trouble() error {
+	if linked, ok := t.Executor.(*remote.Executor); ok && t.Computer != "" {
+		return linked.Trouble()
+	}
+	return nil
+}
+
+// Target returns a conversation's execution target. Its root is the project's
+// directory, or the working directory if that is elsewhere. It does no I/O.
+func (s *Service) Target(c conversations.Claim) Target {
+	root := c.WorkDir
+	if contains(c.ProjectPath, c.WorkDir) {
+		root = c.ProjectPath
+	}
+	switch kind := sdk.ProjectKind(c.ProjectKind); {
+	case kind == sdk.ProjectLocal:
+		return Target{Executor: s.onComputer(c.Conversation, root), Root: root, Linked: true, Computer: c.ProjectID}
+	case kind == sdk.ProjectHost && c.Standing.Admin:
+		scope := s.serverScope(c.Conversation)
+		scope.Roots, scope.Path = []string{root}, c.SearchPath
+		return Target{Executor: executor.New(scope), Root: root}
+	}
+	return Target{Executor: s.ServerOutputs(c.Conversation), Root: root, Refusal: ErrNoSandbox}
+}
+
+func (s *Service) onComputer(c conversations.Conversation, root string) *remote.Executor {
+	reach := func(ctx context.Context) (*remote.Peer, error) { return s.Computers.Reach(ctx, c.ProjectID) }
+	return remote.On(reach, remote.Scope{
+		WorkDir: c.WorkDir, Root: root, Outputs: c.RootID(), SearchPath: c.SearchPath, ReadOnly: c.ReadOnly || c.Clamped,
+	})
+}
+
+func (s *Service) serverScope(c conversations.Conversation) executor.Scope {
+	return executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.home.Outputs(c.RootID())}
+}
+
+// ServerOutputs returns an executor that reaches what the server keeps for a
+// conversation, and nothing else. A tree of sub-agents shares its root's.
+func (s *Service) ServerOutputs(c conversations.Conversation) sdk.Executor {
+	return outputsOnly{executor.New(s.serverScope(c))}
+}
+
+// Outputs returns an executor for the outputs that a conversation stores on its
+// target, and their directory.
+func (s *Service) Outputs(ctx context.Context, c conversations.Conversation) (_ sdk.Executor, dir string, err error) {
+	kind, err := s.kindOf(ctx, c.ProjectID)
+	if kind == sdk.ProjectLocal {
+		return s.onComputer(c, c.WorkDir), computer.OutputDir(c.RootID()), err
+	}
+	return s.ServerOutputs(c), s.home.Outputs(c.RootID()), err
+}
+
+// kindOf remembers its answers, since a project's kind never changes.
+func (s *Service) kindOf(ctx context.Context, projectID string) (sdk.ProjectKind, error) {
+	if kind, known := s.kinds.Load(projectID); known {
+		return kind.(sdk.ProjectKind), nil
+	}
+	p, err := s.store.Projects.Get(ctx, projectID)
+	if err == nil {
+		s.kinds.Store(projectID, sdk.ProjectKind(p.Kind))
+	}
+	return sdk.ProjectKind(p.Kind), err
+}
+
+// Offline reports whether a project is a computer that must be waited for.
+func (s *Service) Offline(ctx context.Context, projectID string) bool {
+	if kind, _ := s.kindOf(ctx, projectID); kind != sdk.ProjectLocal { // what needs the database will say that it is away
+		return false
+	}
+	_, err := s.Computers.Reach(ctx, projectID)
+	return errors.Is(err, remote.ErrOffline)
+}
+
+// targetFor returns the target that a turn of the conversation would get now.
+func (s *Service) targetFor(ctx context.Context, account accounts.Account, c conversations.Conversation) (Target, error) {
+	own, err := s.store.Projects.ListFor(ctx, account.ID)
+	if err != nil {
+		return Target{}, err
+	}
+	i := slices.IndexFunc(own, func(p projects.Project) bool { return p.ID == c.ProjectID })
+	if i < 0 {
+		return Target{}, projects.ErrNotFound
+	}
+	target := s.Target(conversations.Claim{Conversation: c, Standing: account.Standing, ProjectKind: own[i].Kind, ProjectPath: own[i].Path})
+	if target.Refusal != nil {
+		return Target{}, fault.New(fault.Forbidden, "no_sandbox", "%v", target.Refusal)
+	}
+	return target, nil
+}
+
+// CheckDir refuses a directory that a conversation's target does not have. For
+// a computer that is away it fails with [remote.ErrOffline].
+func (s *Service) CheckDir(ctx context.Context, account accounts.Account, c conversations.Conversation, dir string) error {
+	c.WorkDir = dir
+	target, err := s.targetFor(ctx, account, c)
+	if err != nil {
+		return err
+	}
+	if _, err = target.Executor.ListDir(ctx, dir, 1); err != nil && fault.From(err) == nil {
+		return fault.New(fault.Invalid, "invalid_directory", "cannot work in %q: %v", dir, err)
+	}
+	return err
+}
