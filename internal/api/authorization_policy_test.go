@@ -60,7 +60,7 @@ type verdict struct {
 
 // policy says who may make a request.
 type policy struct {
-	open, adminsOnly, byTicket bool
+	open, adminsOnly, byTicket, computersOnly bool
 	// refused roles get the refusal.
 	refused []role
 	refusal verdict
@@ -71,6 +71,7 @@ var (
 	anyAccount            = policy{}
 	administrators        = policy{adminsOnly: true, refused: []role{theOwner, aStranger}, refusal: verdict{403, "admin_required"}}
 	ownerOrAdministrators = policy{refused: []role{aStranger}, refusal: verdict{404, "account_not_found"}}
+	pairedComputers       = policy{computersOnly: true}
 	// ticketHolders are those who can get a ticket. The socket looks at nothing else.
 	ticketHolders = policy{byTicket: true, refused: []role{aStranger}, refusal: verdict{403, "plugin_not_granted"}}
 )
@@ -98,6 +99,8 @@ func (p policy) refuses(who caller, method string) (verdict, bool) {
 		return verdict{401, "invalid_token"}, true
 	case who.role == "":
 		return verdict{401, "unauthenticated"}, true
+	case p.computersOnly:
+		return verdict{403, "computer_token_required"}, who.kind != tokens.Computer
 	case who.kind == tokens.Computer:
 		return verdict{403, "computer_token"}, true
 	case who.kind == tokens.Advisor && method != http.MethodGet:

@@ -49,6 +49,11 @@ func authorizationRows() []row {
 		on("POST /auth/totp/disable", anyAccount, 204).with(`{"code":"$recoveryCode"}`),
 		on("POST /auth/tickets", granted(403, "plugin_not_granted"), 201).with(`{"path":"/plugins/diary/live"}`),
 
+		on("POST /auth/device", anyone, 200).with(`{"name":"$name"}`),
+		on("POST /auth/device/token", anyone, 200).with(`{"deviceCode":"$approvedDevice"}`),
+		on("GET /auth/device/codes/$userCode", anyAccount, 200),
+		on("POST /auth/device/codes/$userCode", anyAccount, 204).with(`{"approve":true}`),
+
 		on("GET /sso", administrators, 200).given("sso"),
 		on("PUT /sso", administrators, 200).with(`{"issuer":"$sso","clientId":"elowen","clientSecret":"a secret"}`),
 		on("DELETE /sso", administrators, 204).given("sso"),
@@ -131,6 +136,12 @@ func authorizationRows() []row {
 		on("GET /projects?all=true", administrators, 200).variant(),
 		on("POST /projects", anyAccount, 201).with(`{"name":"$name","kind":"managed"}`),
 		on("POST /projects", administrators, 201).with(`{"name":"$name","kind":"host","path":"$directory"}`).variant(),
+
+		on("POST /computers", anyAccount, 201).with(`{"name":"$name","dirs":["/work"]}`),
+		on("GET /computers", anyAccount, 200).given("computer").showsOnly(theOwner),
+		on("GET /computers/$computer/usage", owners("computer"), 200),
+		on("DELETE /computers/$computer", owners("computer"), 204),
+		on("GET /computers/connect?dir=/work", pairedComputers, 101).given("upgrade", "pairing"),
 
 		on("GET /usage?groupBy=account", anyAccount, 200).given("turn").showsOnly(theOwner, anAdministrator),
 		on("GET /usage?accountId=$owner", ownerOrAdministrators, 200),

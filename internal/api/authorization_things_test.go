@@ -74,6 +74,11 @@ func (s *scene) things() map[string]func() string {
 		"token":        owners("/auth/tokens", object{"name": theOwner}),
 		"heading":      s.setHeading,
 
+		"computer":       s.newComputer,
+		"pairing":        s.pairSelf,
+		"userCode":       func() string { return s.newDeviceCode().UserCode },
+		"approvedDevice": s.approvedDevice,
+
 		"child":           s.finishedChild,
 		"awaitedChild":    s.awaited(awaitAChild, "/children"),
 		"workflow":        func() string { return s.newWorkflow(true) },

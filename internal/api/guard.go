@@ -145,3 +145,15 @@ func (s *Server) ownHost(r *http.Request) bool {
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	return err == nil && (address.IsLoopback() || address.Unmap() == local.AddrPort().Addr().Unmap())
 }
+
+// origin falls back on the request's Host, which is one of the daemon's own.
+func (s *Server) origin(ctx context.Context) string {
+	r := callerOf(ctx).request
+	switch {
+	case s.PublicURL != "":
+		return s.PublicURL
+	case s.overHTTPS(r):
+		return "https://" + r.Host
+	}
+	return "http://" + r.Host
+}

@@ -116,6 +116,7 @@ func New(config Config) *Server {
 	s.ruleRoutes()
 	s.projectRoutes()
 	s.computerRoutes()
+	s.deviceRoutes()
 	s.providerRoutes()
 	s.settingsRoutes()
 	s.pluginRoutes(router)

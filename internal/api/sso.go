@@ -29,15 +29,8 @@ func (s *Server) ssoRoutes() {
 	handle(s, route{id: "unlinkSSO", pattern: "DELETE /auth/sso/link", summary: "Unlink your identity at the provider"}, s.unlinkSSO)
 }
 
-// redirectURI falls back on the request's Host, which is one of the daemon's own.
 func (s *Server) redirectURI(ctx context.Context) string {
-	origin := s.PublicURL
-	if r := callerOf(ctx).request; origin == "" && s.overHTTPS(r) {
-		origin = "https://" + r.Host
-	} else if origin == "" {
-		origin = "http://" + r.Host
-	}
-	return origin + ssoPath + "/callback"
+	return s.origin(ctx) + ssoPath + "/callback"
 }
 
 func (s *Server) flowCookie(ctx context.Context, flow string) http.Cookie {

@@ -38,6 +38,7 @@ type Service struct {
 	hashing chan struct{}
 	guesses *limiter
 	tickets ticketBook
+	devices deviceBook
 }
 
 // New returns the service.

@@ -50,6 +50,9 @@ type asker struct {
 
 // attend turns to the first open wait, unless the present one is still open.
 func (k *asker) attend(ctx context.Context, open []contract.Wait) {
+	if answerable := slices.DeleteFunc(slices.Clone(open), func(w contract.Wait) bool { return w.ComputerID != "" }); len(answerable) > 0 {
+		open = answerable
+	}
 	if slices.ContainsFunc(open, func(w contract.Wait) bool { return w.ID == k.waitID }) {
 		return
 	}
@@ -76,6 +79,10 @@ func (k *asker) dismiss() {
 }
 
 func (k *asker) settle(ctx context.Context, wait contract.Wait) error {
+	if wait.ComputerID != "" {
+		k.notef(yellow, "Waiting: %s. Run `elowen connect` on it.", termtext.OneLine(wait.Reason))
+		return nil
+	}
 	answer, err := k.obtain(ctx, wait)
 	if errors.Is(err, io.EOF) {
 		answer, err = contract.WaitAnswer{Decision: deny, Reason: "the person closed the prompt without an answer."}, nil
@@ -211,6 +218,9 @@ func parseAnswer(question sdk.Question, line string) sdk.Answer {
 }
 
 func subjectOf(wait contract.Wait) string {
+	if wait.ComputerID != "" {
+		return wait.Reason
+	}
 	var questions []string
 	for _, question := range wait.Questions {
 		questions = append(questions, question.Question)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -38,6 +39,8 @@ type app struct {
 	out, log *screen
 	// unitDirs are where an installed service would have its unit.
 	unitDirs []string
+	// atExit undoes what lasts for as long as the command.
+	atExit []func()
 }
 
 var errInterrupted = errors.New("interrupted")
@@ -78,6 +81,9 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	prepare(root, &began)
 	root.SetArgs(append([]string{}, args...)) // for nil, cobra reads os.Args
 	command, err := root.ExecuteContextC(ctx)
+	for _, undo := range slices.Backward(a.atExit) {
+		undo()
+	}
 	if err == nil && a.out.err != nil {
 		err = fmt.Errorf("write the output: %w", a.out.err)
 	}
@@ -103,6 +109,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.providerCommand(), a.modelCommand(),
 		a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),
 		a.userCommand(), a.grantCommand(), a.presetCommand(), a.pluginCommand(), a.usageCommand(), a.auditCommand(), a.vaultCommand(),
+		a.loginCommand(), a.logoutCommand(), a.connectCommand(), a.computerCommand(),
 		a.tokenCommand(), a.totpCommand(), a.ssoCommand(),
 	)
 	root.RunE = chat.RunE

@@ -25,26 +25,46 @@ func (a *app) env(name string) string { return strings.TrimSpace(a.Getenv(name))
 // connect finds the daemon. It reads client.json each time, because a restart
 // can change the port.
 func (a *app) connect() (*client.Client, error) {
-	address, token := a.env("ELOWEN_URL"), a.env("ELOWEN_TOKEN")
-	if address == "" {
+	token := a.env("ELOWEN_TOKEN")
+	if saved, err := a.savedLogin(); err != nil || saved.URL != "" {
+		return &client.Client{URL: saved.URL, Token: cmp.Or(token, saved.Token)}, err
+	}
+	if a.env("ELOWEN_URL") == "" {
 		local, err := a.localClient()
 		if err == nil {
 			local.Token = cmp.Or(token, local.Token)
 		}
 		return local, err
 	}
-	parsed, err := url.Parse(address)
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
-		return nil, fmt.Errorf("ELOWEN_URL must be a URL such as http://127.0.0.1:4400, not %q", address)
+	address, err := a.address()
+	if err != nil {
+		return nil, err
 	}
-	if token == "" {
+	if _, parsed, _ := daemonURL(address); token == "" {
 		local, err := a.localClient()
 		if err != nil || !sameHost(parsed, local.URL) {
 			return nil, fmt.Errorf("there is no token for %s: set ELOWEN_TOKEN to the one in that daemon's client.json", parsed.Host)
 		}
 		token = local.Token
 	}
-	return &client.Client{URL: strings.TrimSuffix(strings.TrimRight(address, "/"), contract.Prefix), Token: token}, nil
+	return &client.Client{URL: address, Token: token}, nil
+}
+
+// address is where [app.connect] goes, for a caller with a token of its own.
+func (a *app) address() (string, error) {
+	given := a.env("ELOWEN_URL")
+	if given == "" {
+		daemon, err := a.connect()
+		if err != nil {
+			return "", err
+		}
+		return daemon.URL, nil
+	}
+	address, _, valid := daemonURL(given)
+	if !valid {
+		return "", fmt.Errorf("ELOWEN_URL must be a URL such as http://127.0.0.1:4400, not %q", given)
+	}
+	return address, nil
 }
 
 // localClient is a client for the home's own daemon.
@@ -106,6 +126,10 @@ func (a *app) adviceFor(err error) string {
 	switch {
 	case away && a.env("ELOWEN_URL") != "":
 		return "Check ELOWEN_URL, and that the daemon there is running."
+	case away && a.loggedIn():
+		return "Check that the daemon which you logged in to is running, or leave it with `elowen logout`."
+	case client.HasStatus(err, http.StatusUnauthorized) && a.loggedIn() && a.env("ELOWEN_TOKEN") == "":
+		return "Run `elowen login` again."
 	case away && a.serviceUnit() != "":
 		return loginAdvice
 	case away:

@@ -69,7 +69,7 @@ func verdict(name, detail string, err error, otherwise, fix string) contract.Che
 
 // localChecks examine what a daemon on this machine needs, unless another is meant.
 func (a *app) localChecks(ctx context.Context) []contract.Check {
-	if a.env("ELOWEN_URL") != "" {
+	if a.elsewhere() {
 		return nil
 	}
 	dir, err := home.Find(a.Getenv)

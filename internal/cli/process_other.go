@@ -7,7 +7,7 @@ import (
 	"os/exec"
 )
 
-var errNoLocalDaemon = errors.New("a daemon is unsupported on this system: set ELOWEN_URL and ELOWEN_TOKEN to use one elsewhere")
+var errNoLocalDaemon = errors.New("a daemon is unsupported on this system: run `elowen login URL` to use one elsewhere")
 
 func startDetached(*exec.Cmd) error { return errNoLocalDaemon }
 

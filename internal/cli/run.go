@@ -131,13 +131,17 @@ func (a *app) withStdin(ctx context.Context, prompt string) (string, error) {
 func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conversation, created bool, err error) {
 	id, searchPath := f.conversation, a.Getenv("PATH")
 	if id == "" {
+		var projectID string
 		dir, err := workingDirectory()
+		if err == nil && a.remoteTools() {
+			projectID, err = a.lend(ctx, dir)
+		}
 		if err != nil {
 			return c, false, err
 		}
 		if !f.continueLatest {
 			err = a.call(ctx, http.MethodPost, "/conversations", contract.NewConversation{
-				WorkDir: dir, SearchPath: searchPath, Title: f.title,
+				ProjectID: projectID, WorkDir: dir, SearchPath: searchPath, Title: f.title,
 				Model: f.model, ReasoningLevel: f.reasoning, Yolo: f.yolo, AcceptEdits: f.acceptEdits,
 			}, &c)
 			return c, true, err
@@ -155,6 +159,9 @@ func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conv
 		change.ReasoningLevel = &f.reasoning
 	}
 	err = a.call(ctx, http.MethodPatch, client.Route("conversations", id), change, &c)
+	if err == nil && f.conversation != "" && a.remoteTools() {
+		err = a.lendFor(ctx, c)
+	}
 	return c, false, err
 }
 

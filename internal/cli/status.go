@@ -47,7 +47,7 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) readStatus(ctx context.Context) (s status, err error) {
-	if dir, err := home.Find(a.Getenv); err == nil && a.env("ELOWEN_URL") == "" {
+	if dir, err := home.Find(a.Getenv); err == nil && !a.elsewhere() {
 		if pid, err := daemon.Holder(dir); pid == 0 && err == nil {
 			return s, fmt.Errorf("%w in %s", client.ErrNoDaemon, dir)
 		}

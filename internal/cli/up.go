@@ -31,8 +31,8 @@ const (
 	// databasePatience outlasts a restart of the database.
 	databasePatience = 5 * time.Second
 
-	loginAdvice = "Elowen is installed here as a service, so log in to that: " +
-		"set ELOWEN_URL and ELOWEN_TOKEN to the values in its client.json."
+	loginAdvice = "Elowen is installed here as a service, so log in to that: run `elowen login http://127.0.0.1:4400`, " +
+		"or set ELOWEN_URL and ELOWEN_TOKEN to the values in its client.json."
 )
 
 var errNoDatabase = errors.New("its database is unavailable")
@@ -72,7 +72,7 @@ type start struct {
 
 // ensureDaemon starts the home's daemon, unless another is meant.
 func (a *app) ensureDaemon(ctx context.Context, env ...string) error {
-	if a.env("ELOWEN_URL") != "" {
+	if a.elsewhere() {
 		return nil
 	}
 	dir, err := home.Find(a.Getenv)

@@ -30,8 +30,8 @@ func OutputDir(name string) string { return "~/" + StateDir + "/outputs/" + name
 type Device struct {
 	// Home is its owner's home directory.
 	Home string
-	// Dirs are the directories on offer: absolute, and free of symlinks.
-	Dirs []string
+	// Dirs returns the directories that are on offer now.
+	Dirs func() []string
 	// Denied are refused even inside those.
 	Denied []string
 	// Dial opens a connection. Its error ends [Device.Run] if Refused says so.
@@ -80,7 +80,7 @@ func (d Device) confine(want remote.Scope) (executor.Scope, error) {
 		Path: want.SearchPath, ReadOnly: want.ReadOnly,
 	}
 	// A root that is not on offer leaves the outputs, which bookkeeping still needs.
-	if root, err := executor.New(executor.Scope{Roots: d.Dirs, Denied: scope.Denied}).Resolve(context.Background(), want.Root); err == nil {
+	if root, err := executor.New(executor.Scope{Roots: d.Dirs(), Denied: scope.Denied}).Resolve(context.Background(), want.Root); err == nil {
 		scope.Roots = []string{root}
 	}
 	return scope, nil

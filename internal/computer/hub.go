@@ -57,9 +57,6 @@ func NewHub(config Config) *Hub {
 // Run wakes the conversations whose computer is back, until ctx ends.
 func (h *Hub) Run(ctx context.Context) { h.waiting.Run(ctx) }
 
-// Check hints that something has begun to wait for a computer.
-func (h *Hub) Check(id string) { h.waiting.Hint(id) }
-
 // Close ends all connections.
 func (h *Hub) Close() {
 	for _, id := range h.known() {
@@ -88,7 +85,7 @@ func (h *Hub) Serve(ctx context.Context, id string, stream io.ReadWriteCloser) e
 
 // announce tells the members of a computer's project that it has come or gone.
 func (h *Hub) announce(ctx context.Context, id string) {
-	h.Check(id)
+	h.waiting.Hint(id)
 	members, _ := h.Store.Projects.Members(ctx, id) // a client lists again after an outage
 	for _, account := range members {
 		h.Events.Publish(events.Account(account), events.ComputerChanged{ID: id})

@@ -108,7 +108,7 @@ func (h *Hub) Revoke(ctx context.Context, c computers.Computer) error {
 	}
 	h.Store.DB.AfterCommit(ctx, func() {
 		h.forget(c.ID)
-		h.Check(c.ID)
+		h.waiting.Hint(c.ID)
 	})
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/project"
-	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/turn"
@@ -55,15 +54,17 @@ func (s *Service) Clear(ctx context.Context, id string) error {
 // move puts a conversation elsewhere, inside a transaction. A model that has
 // been told of the old place hears of the new one in an entry, so that what it
 // was sent stays as it was.
-func (s *Service) move(ctx context.Context, owner accounts.Account, id string, want project.Place) error {
+func (s *Service) move(ctx context.Context, id string, place project.Place) error {
 	c, err := s.Store.Conversations.Lock(ctx, id)
-	if err != nil {
-		return err
-	}
-	want.Otherwise = c.ProjectID
-	place, err := s.Projects.Choose(ctx, owner.ID, owner.Admin, want)
 	if err != nil || (place.ProjectID == c.ProjectID && place.WorkDir == c.WorkDir) {
 		return err
+	}
+	// One that waits for its computer can move, and goes on in the new place.
+	stranded, err := s.Store.Waits.EndForComputer(ctx, id)
+	if err != nil {
+		return err
+	} else if stranded && c.Status == conversations.Waiting {
+		c.Status = conversations.Idle
 	}
 	if err := s.requireRest(ctx, c, "moved"); err != nil {
 		return err
@@ -71,13 +72,21 @@ func (s *Service) move(ctx context.Context, owner accounts.Account, id string, w
 	if err := s.requireAnswered(ctx, c); err != nil {
 		return err
 	}
-	if err := s.Store.Conversations.Move(ctx, id, place.ProjectID, place.WorkDir); err != nil || c.Leaf == 0 {
+	if err := s.Store.Conversations.Move(ctx, id, place.ProjectID, place.WorkDir); err != nil || (c.Leaf == 0 && !stranded) {
 		return err
 	}
-	return s.appendEntry(ctx, c, c.Leaf, &journal.Input{
+	note := &journal.Input{
 		Source: journal.SourceMove, ID: ids.New(), Quiet: true,
 		Text: fmt.Sprintf("The working directory is now %s, and no longer %s.", place.WorkDir, c.WorkDir),
-	})
+	}
+	if !stranded {
+		return s.appendEntry(ctx, c, c.Leaf, note)
+	}
+	if _, err := s.Store.Inbox.Accept(ctx, id, "move:"+note.ID, note, ""); err != nil {
+		return err
+	}
+	s.Store.DB.AfterCommit(ctx, func() { s.engine.Wake(c) })
+	return s.Store.Conversations.Wake(ctx, id)
 }
 
 // requireRest refuses a locked conversation that runs or is owed anything. An

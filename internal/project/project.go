@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/elowend/elowen/internal/computer"
@@ -38,9 +37,6 @@ type Service struct {
 func New(store *store.Store, dir home.Dir, denied []string) *Service {
 	return &Service{store: store, home: dir, denied: append(dir.Private(), denied...)}
 }
-
-// Protected lists what no tool may reach.
-func (s *Service) Protected() []string { return s.denied }
 
 // CreateHost makes a project of a directory on the server.
 func (s *Service) CreateHost(ctx context.Context, accountID int64, name, path string) (projects.Project, error) {
@@ -89,11 +85,11 @@ func (s *Service) Choose(ctx context.Context, accountID int64, admin bool, want 
 	}
 	dir := filepath.Clean(want.WorkDir)
 	if isComputer(chosen) && (want.ProjectID != "" || want.Otherwise == chosen.ID) {
-		return s.onOffer(ctx, chosen, dir)
+		return onComputer(chosen, dir)
 	}
 	// A path alone never leads to a computer: the server may have one like it.
 	if candidates = slices.DeleteFunc(candidates, isComputer); len(candidates) == 0 {
-		return s.onOffer(ctx, chosen, dir)
+		return onComputer(chosen, dir)
 	} else if isComputer(chosen) {
 		chosen = candidates[0]
 	}
@@ -116,13 +112,12 @@ func (s *Service) Choose(ctx context.Context, accountID int64, admin bool, want 
 
 func isComputer(p projects.Project) bool { return p.Kind == string(sdk.ProjectLocal) }
 
-// onOffer is only a courtesy: the computer itself refuses what it does not offer.
-func (s *Service) onOffer(ctx context.Context, p projects.Project, dir string) (Place, error) {
-	c, err := s.store.Computers.Get(ctx, p.ID)
-	if err == nil && !slices.ContainsFunc(c.Dirs, func(offered string) bool { return contains(offered, dir) }) {
-		err = fault.New(fault.Forbidden, "outside_project", "the computer %s does not offer %q: it offers %s", p.Name, dir, strings.Join(c.Dirs, ", "))
+// onComputer takes any directory: the computer itself refuses what it does not offer.
+func onComputer(p projects.Project, dir string) (Place, error) {
+	if !filepath.IsAbs(dir) {
+		return Place{}, fault.New(fault.Invalid, "invalid_directory", "cannot work in %q: the path is not absolute", dir)
 	}
-	return Place{ProjectID: p.ID, WorkDir: dir}, err
+	return Place{ProjectID: p.ID, WorkDir: dir}, nil
 }
 
 // realDir resolves the path of an existing directory that tools may use.

@@ -23,6 +23,8 @@ type Target struct {
 	Root string
 	// Refusal, if set, is why no file can be changed and no command run there.
 	Refusal error
+	// Protected lists what the guard refuses under any root, and is nil if that is unknown.
+	Protected []string
 	// Linked says that only the daemon reaches it, so a runner must ask that.
 	Linked bool
 	// Computer is the id of the paired computer that it is, if it is one.
@@ -47,16 +49,16 @@ func (s *Service) Target(c conversations.Claim) Target {
 	}
 	switch kind := sdk.ProjectKind(c.ProjectKind); {
 	case kind == sdk.ProjectLocal:
-		return Target{Executor: s.onComputer(c.Conversation, root), Root: root, Linked: true, Computer: c.ProjectID}
+		return Target{Executor: s.computerExecutor(c.Conversation, root), Root: root, Linked: true, Computer: c.ProjectID}
 	case kind == sdk.ProjectHost && c.Standing.Admin:
 		scope := s.serverScope(c.Conversation)
 		scope.Roots, scope.Path = []string{root}, c.SearchPath
-		return Target{Executor: executor.New(scope), Root: root}
+		return Target{Executor: executor.New(scope), Root: root, Protected: s.denied}
 	}
 	return Target{Executor: s.ServerOutputs(c.Conversation), Root: root, Refusal: ErrNoSandbox}
 }
 
-func (s *Service) onComputer(c conversations.Conversation, root string) *remote.Executor {
+func (s *Service) computerExecutor(c conversations.Conversation, root string) *remote.Executor {
 	reach := func(ctx context.Context) (*remote.Peer, error) { return s.Computers.Reach(ctx, c.ProjectID) }
 	return remote.On(reach, remote.Scope{
 		WorkDir: c.WorkDir, Root: root, Outputs: c.RootID(), SearchPath: c.SearchPath, ReadOnly: c.ReadOnly || c.Clamped,
@@ -78,7 +80,7 @@ func (s *Service) ServerOutputs(c conversations.Conversation) sdk.Executor {
 func (s *Service) Outputs(ctx context.Context, c conversations.Conversation) (_ sdk.Executor, dir string, err error) {
 	kind, err := s.kindOf(ctx, c.ProjectID)
 	if kind == sdk.ProjectLocal {
-		return s.onComputer(c, c.WorkDir), computer.OutputDir(c.RootID()), err
+		return s.computerExecutor(c, c.WorkDir), computer.OutputDir(c.RootID()), err
 	}
 	return s.ServerOutputs(c), s.home.Outputs(c.RootID()), err
 }
@@ -114,19 +116,15 @@ func (s *Service) targetFor(ctx context.Context, account accounts.Account, c con
 	if i < 0 {
 		return Target{}, projects.ErrNotFound
 	}
-	target := s.Target(conversations.Claim{Conversation: c, Standing: account.Standing, ProjectKind: own[i].Kind, ProjectPath: own[i].Path})
-	if target.Refusal != nil {
-		return Target{}, fault.New(fault.Forbidden, "no_sandbox", "%v", target.Refusal)
-	}
-	return target, nil
+	return s.Target(conversations.Claim{Conversation: c, Standing: account.Standing, ProjectKind: own[i].Kind, ProjectPath: own[i].Path}), nil
 }
 
-// CheckDir refuses a directory that a conversation's target does not have. For
-// a computer that is away it fails with [remote.ErrOffline].
+// CheckDir refuses a directory that a conversation's sandbox or computer does not
+// have. For a computer that is away it fails with [remote.ErrOffline].
 func (s *Service) CheckDir(ctx context.Context, account accounts.Account, c conversations.Conversation, dir string) error {
 	c.WorkDir = dir
 	target, err := s.targetFor(ctx, account, c)
-	if err != nil {
+	if err != nil || !target.Linked {
 		return err
 	}
 	if _, err = target.Executor.ListDir(ctx, dir, 1); err != nil && fault.From(err) == nil {

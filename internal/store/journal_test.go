@@ -135,7 +135,9 @@ func TestReleaseLosesNothingThatCameMeanwhile(t *testing.T) {
 	id := f.working()
 	release := func(status conversations.Status, acknowledge ...string) conversations.Status {
 		require.NoError(t, f.Conversations.Commit(f.ctx, f.claim(id), func(ctx context.Context) error {
-			require.NoError(t, f.Inbox.Acknowledge(ctx, id, acknowledge))
+			for _, key := range acknowledge {
+				require.NoError(t, f.Inbox.Acknowledge(ctx, id, key))
+			}
 			return f.Conversations.Release(ctx, id, status, "")
 		}))
 		c, err := f.Conversations.Get(f.ctx, id)
@@ -156,7 +158,7 @@ func TestTheInboxAcceptsAKeyOnceAndBoundsOnlyPeople(t *testing.T) {
 	f := newFixture(t)
 	id := f.working()
 	accepted := f.send(id, "key")
-	require.NoError(t, f.Inbox.Acknowledge(f.ctx, id, []string{"key"}))
+	require.NoError(t, f.Inbox.Acknowledge(f.ctx, id, "key"))
 	assert.Equal(t, accepted, f.send(id, "key"), "also after it has been delivered")
 
 	for i := 1; i < inbox.MaxQueued; i++ {

@@ -195,7 +195,7 @@ func (m *model) attend() {
 }
 
 func (m *model) openWaits() []contract.Wait {
-	return slices.DeleteFunc(slices.Clone(m.state.Waits), func(w contract.Wait) bool { return m.answered[w.ID] })
+	return slices.DeleteFunc(slices.Clone(m.state.Waits), func(w contract.Wait) bool { return m.answered[w.ID] || isForComputer(w) })
 }
 
 func (m *model) answer(answer contract.WaitAnswer) tea.Cmd {
@@ -216,3 +216,5 @@ func (m *model) stop() tea.Cmd {
 	path := m.path("stop")
 	return m.act("The work was not stopped", func(ctx context.Context) error { return m.link.Call(ctx, http.MethodPost, path, nil, nil) })
 }
+
+func isForComputer(w contract.Wait) bool { return w.ComputerID != "" }

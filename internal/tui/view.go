@@ -108,7 +108,7 @@ func limit(lines []string, most int) []string {
 }
 
 func (m *model) doing() string {
-	c := m.state.Conversation
+	c, offline := m.state.Conversation, slices.IndexFunc(m.state.Waits, isForComputer)
 	switch more := len(m.openWaits()) - 1; {
 	case m.away:
 		return m.spinner() + paint.Warning.Render(" Waiting for the daemon") + paint.Faint.Render("  nothing is lost · `elowen up` starts it")
@@ -116,6 +116,8 @@ func (m *model) doing() string {
 		return paint.Warning.Render(paint.Count(more+1, "request") + " wait for you")
 	case m.wait != nil || !m.busy():
 		return ""
+	case offline >= 0:
+		return m.spinner() + " " + paint.Warning.Render("Waiting: "+transcript.Label(m.state.Waits[offline].Reason)) + paint.Faint.Render("  esc stops")
 	case m.condition != "":
 		return m.spinner() + " " + paint.Warning.Render(transcript.Label(m.condition))
 	}

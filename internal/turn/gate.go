@@ -36,7 +36,7 @@ func (r *run) refreshAuthority(fetch func(*run, authorityQuery) (rules.Authority
 	r.locate()
 	authority := access.Authority{
 		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, ReadOnly: stored.ReadOnly,
-		Unattended: r.state.Unattended, Protected: r.Projects.Protected(),
+		Unattended: r.state.Unattended, Protected: r.place.Protected,
 	}
 	for _, rule := range stored.Rules {
 		authority.Rules = append(authority.Rules, access.Rule{Tool: rule.Tool, Command: rule.Command, Action: access.Action(rule.Action)})

@@ -98,3 +98,33 @@ type SSOStatus struct {
 type Redirect struct {
 	URL string `json:"url"`
 }
+
+// NewDeviceLogin asks for an API token, which a person approves in a browser.
+type NewDeviceLogin struct {
+	Name string `json:"name" minLength:"1" maxLength:"100" doc:"Shown to the person, and the token's name."`
+}
+
+// DeviceCode is a login that waits for approval.
+type DeviceCode struct {
+	DeviceCode string `json:"deviceCode" doc:"The secret to poll with."`
+	UserCode   string `json:"userCode" doc:"What the person compares."`
+	URL        string `json:"url" doc:"Where they approve it."`
+	ExpiresIn  int    `json:"expiresIn" doc:"In seconds."`
+}
+
+// DevicePoll asks whether a login has been approved.
+type DevicePoll struct {
+	DeviceCode string `json:"deviceCode"`
+}
+
+// DeviceLogin is what a person is asked to approve.
+type DeviceLogin struct {
+	UserCode string `json:"userCode"`
+	Name     string `json:"name" doc:"As the command line gave it."`
+	Address  string `json:"address" doc:"Where the request came from."`
+}
+
+// DeviceDecision approves or denies a login.
+type DeviceDecision struct {
+	Approve bool `json:"approve"`
+}
