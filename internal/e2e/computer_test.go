@@ -234,6 +234,7 @@ func TestAComputerEndsWhatADeadDaemonLeftRunning(t *testing.T) {
 	shell := hold.await()
 	crashAndRestart(i)
 	laptop.Restore()
+	awaitComputerWaits(c, 0)
 	lines := strings.Join(settledLines(c), "\n")
 	assert.Equal(t, 1, strings.Count(lines, "was interrupted by a restart"), lines)
 	laptop.Quit() // which waits for the shells that it has ended
