@@ -67,10 +67,16 @@ func (d Dir) Outputs(conversationID string) string { return d.join("outputs", co
 // HistoryFile holds what was typed in the terminal chat.
 func (d Dir) HistoryFile() string { return d.join("history.jsonl") }
 
+// Project holds all that the server keeps of one managed project.
+func (d Dir) Project(id string) string { return d.join("projects", id) }
+
+// ProjectFiles holds a managed project's own files, inside [Dir.Project].
+func (d Dir) ProjectFiles(id string) string { return d.join("projects", id, "files") }
+
 // Private lists what no tool may reach, whatever its roots.
 func (d Dir) Private() []string {
 	return []string{
 		d.ClientFile(), d.ConfigFile(), d.LockFile(), d.HolderFile(), d.LogFile(),
-		d.VaultKeyFile(), d.HistoryFile(), d.Postgres(), d.join("outputs"),
+		d.VaultKeyFile(), d.HistoryFile(), d.Postgres(), d.join("outputs"), d.join("projects"),
 	}
 }
