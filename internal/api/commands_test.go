@@ -107,7 +107,7 @@ func TestClearStartsAnEmptyBranch(t *testing.T) {
 	i, model, c := start(t, scripted.InOrder(bash("seq 50000"), scripted.Text("a secret"), scripted.Text("fresh"), scripted.Text("still")))
 	upload := decode[contract.Ref](t, []byte(raw(i.Session, "POST "+c.Path("/attachments?name=a"), "not sent yet").body))
 	old := c.Say("first")
-	outputs := filepath.Join(i.Home.Outputs(c.ID), "call-*")
+	outputs := filepath.Join(i.Outputs(c), "call-*")
 	require.NotEmpty(t, globbed(t, outputs))
 	live := c.Follow(c.Path("/events"), "")
 	lastID := live.Until(nil, contract.EventSnapshot).ID

@@ -150,7 +150,7 @@ func (s *Server) forget(ctx context.Context, deleted ...conversations.Conversati
 		s.Engine.Forget(ctx, c)
 	}
 	for _, c := range deleted {
-		if err := s.Projects.RemoveFiles(c.ID); err != nil {
+		if err := s.Projects.RemoveFiles(c); err != nil {
 			s.Logger.Warn("a deleted conversation's files remain", "conversation", c.ID, "error", err)
 		}
 	}

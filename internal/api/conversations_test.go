@@ -110,7 +110,7 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 	photo, notes := upload("mislabelled.txt", picture.String()), upload("../../notes.txt", "remember the milk")
 	assert.Equal(t, "image/png", photo.MediaType)
 	assert.Equal(t, "notes.txt", notes.Name)
-	path := filepath.Join(i.Home.Outputs(c.ID), "uploads", notes.ID+"-notes.txt")
+	path := filepath.Join(i.Outputs(c), "uploads", notes.ID+"-notes.txt")
 	paths <- path
 	c.Call(http.MethodPost, c.Path("/messages"), contract.NewMessage{Attachments: []string{photo.ID, notes.ID}}, nil)
 	c.Await("idle")
@@ -121,7 +121,7 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 	assert.Equal(t, []contract.Attachment{photo, notes}, messages[0].Attachments)
 	assert.Contains(t, messages[2].Text, "remember the milk")
 	c.Call(http.MethodDelete, c.Path(""), nil, nil)
-	assert.NoDirExists(t, i.Home.Outputs(c.ID))
+	assert.NoDirExists(t, i.Outputs(c))
 }
 
 func awaitProcess(c *instance.Conversation) contract.Process {

@@ -46,7 +46,8 @@ type upload struct {
 }
 
 func (s *Server) uploadAttachment(ctx context.Context, in *upload) (*body[contract.Attachment], error) {
-	if c, err := s.own(ctx, in.ID); err != nil {
+	c, err := s.own(ctx, in.ID)
+	if err != nil {
 		return nil, err
 	} else if c.ParentID() != "" {
 		return nil, turn.ErrSubAgent
@@ -55,7 +56,7 @@ func (s *Server) uploadAttachment(ctx context.Context, in *upload) (*body[contra
 	if request.ContentLength > project.MaxUploadBytes {
 		return nil, project.ErrUploadTooLarge
 	}
-	attachment, err := s.Projects.Attach(ctx, in.ID, in.Name, request.Body)
+	attachment, err := s.Projects.Attach(ctx, c, in.Name, request.Body)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, problem(http.StatusBadRequest, "incomplete_upload", "the upload did not arrive whole, and nothing of it is kept")
 	}
@@ -68,7 +69,8 @@ type byAttachment struct {
 }
 
 func (s *Server) getAttachment(ctx context.Context, in *byAttachment) (*huma.StreamResponse, error) {
-	if _, err := s.own(ctx, in.ID); err != nil {
+	c, err := s.own(ctx, in.ID)
+	if err != nil {
 		return nil, err
 	}
 	attachment, err := s.Store.Attachments.Get(ctx, in.ID, in.Attachment)
@@ -77,7 +79,7 @@ func (s *Server) getAttachment(ctx context.Context, in *byAttachment) (*huma.Str
 	} else if err != nil {
 		return nil, err
 	}
-	file, err := s.Projects.Open(in.ID, attachment)
+	file, err := s.Projects.Open(c, attachment)
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func TestFilesAreServedSoThatTheyCannotRun(t *testing.T) {
 
 	outside := filepath.Join(c.Dir, "a.png")
 	require.NoError(t, os.WriteFile(outside, picture(), 0o600))
-	stored := filepath.Join(i.Home.Outputs(c.ID), "uploads", id+"-é.html")
+	stored := filepath.Join(i.Outputs(c), "uploads", id+"-é.html")
 	require.NoError(t, os.Remove(stored))
 	require.NoError(t, os.Symlink(outside, stored))
 	raw(i.Session, "GET "+c.Path("/attachments/"+id), "").is(t, 404, "attachment_not_found")

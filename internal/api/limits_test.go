@@ -82,7 +82,7 @@ func TestUploadLimit(t *testing.T) {
 		require.NoError(t, err)
 		read(t, response).is(t, 400, "incomplete_upload", arrives)
 	}
-	kept, err := os.ReadDir(filepath.Join(i.Home.Outputs(c.ID), "uploads"))
+	kept, err := os.ReadDir(filepath.Join(i.Outputs(c), "uploads"))
 	require.NoError(t, err)
 	assert.Empty(t, kept)
 

@@ -28,6 +28,7 @@ import (
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/runner"
+	"github.com/elowend/elowen/internal/sandbox"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/turn"
@@ -51,6 +52,7 @@ type Config struct {
 	Door          *door.Door
 	Projects      *project.Service
 	Computers     *computer.Hub
+	Sandboxes     *sandbox.Pool
 	Plugins       *pluginhost.Registry
 	Settings      *settings.Service
 	Vault         *vault.Vault

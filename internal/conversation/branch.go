@@ -45,7 +45,7 @@ func (s *Service) Clear(ctx context.Context, id string) error {
 		return err
 	}
 	s.engine.Announce(c)
-	if err := s.Projects.RemoveOutputs(id, clearedAt); err != nil {
+	if err := s.Projects.RemoveOutputs(c, clearedAt); err != nil {
 		s.Logger.Warn("a cleared conversation's outputs remain", "conversation", id, "error", err)
 	}
 	return nil

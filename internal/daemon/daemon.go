@@ -29,6 +29,7 @@ import (
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/runner"
+	"github.com/elowend/elowen/internal/sandbox"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/turn"
@@ -166,6 +167,8 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	p.Computers = computer.NewHub(computer.Config{Store: d.store, Auth: p.Auth, Events: p.Events, Logger: d.Logger})
 	p.Projects.Computers = p.Computers
 	d.stops = append(d.stops, p.Computers.Close)
+	p.Sandboxes = sandbox.NewPool(sandbox.Config{Home: d.Home})
+	p.Projects.Sandboxes = p.Sandboxes
 	p.Door = door.New(d.store, p.Vault, p.Settings)
 	p.Door.Offered = p.People.PruneModels
 	d.stops = append(d.stops, p.Door.Close)

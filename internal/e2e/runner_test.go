@@ -74,7 +74,7 @@ func TestAForwardedResultKeepsItsBytes(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(c.Dir, "raw"), []byte(raw), 0o600))
 	c.Send("@parent")
 	requireOneResult(c, "done")
-	stored, err := filepath.Glob(filepath.Join(i.Home.Outputs(c.ID), "call-*"))
+	stored, err := filepath.Glob(filepath.Join(i.Outputs(c), "call-*"))
 	require.NoError(t, err)
 	require.Len(t, stored, 1)
 	data, err := os.ReadFile(stored[0])

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 )
 
 // Dir is the absolute path of an instance's root.
@@ -61,8 +62,15 @@ func (d Dir) Postgres() string { return d.join("postgres") }
 // Workspace is the first project's directory.
 func (d Dir) Workspace() string { return d.join("workspace") }
 
+// AccountOutputs holds all of an account's [Dir.Outputs], for its sandboxes to read.
+func (d Dir) AccountOutputs(accountID int64) string {
+	return d.join("outputs", strconv.FormatInt(accountID, 10))
+}
+
 // Outputs holds one conversation's large results and attachments.
-func (d Dir) Outputs(conversationID string) string { return d.join("outputs", conversationID) }
+func (d Dir) Outputs(accountID int64, conversationID string) string {
+	return filepath.Join(d.AccountOutputs(accountID), conversationID)
+}
 
 // HistoryFile holds what was typed in the terminal chat.
 func (d Dir) HistoryFile() string { return d.join("history.jsonl") }

@@ -109,13 +109,14 @@ func TestDeletingAnAccountEndsItsWorkAndDeletesWhatItHad(t *testing.T) {
 	c.Send("go")
 	_, err := model.Await(m.Context, 2)
 	require.NoError(t, err)
-	require.DirExists(t, m.Home.Outputs(c.ID))
+	outputs := m.Outputs(c)
+	require.DirExists(t, outputs)
 	require.EqualValues(t, 1, m.number("SELECT count(*) FROM secrets WHERE account_id IS NOT NULL"))
 
 	m.Call(http.MethodDelete, "/users/"+ada.ID, nil, nil)
 
 	assert.Equal(t, http.StatusUnauthorized, session.Refused(http.MethodGet, "/me", nil).Status)
-	_, err = os.Stat(m.Home.Outputs(c.ID))
+	_, err = os.Stat(outputs)
 	assert.ErrorIs(t, err, os.ErrNotExist)
 	for _, rows := range []string{"conversations", "entries", "request_segments", "secrets WHERE account_id IS NOT NULL", "projects WHERE kind = 'managed'"} {
 		assert.Zero(t, m.number("SELECT count(*) FROM "+rows), rows)

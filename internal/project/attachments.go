@@ -18,6 +18,7 @@ import (
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/store/conversations"
 )
 
 const (
@@ -35,16 +36,16 @@ var ErrUploadTooLarge = fault.New(fault.TooLarge, "upload_too_large", "an upload
 
 // Attach stores a file where the conversation's tools can read it. Its media
 // type comes from its content, because a provider refuses a mislabelled image.
-func (s *Service) Attach(ctx context.Context, conversationID, name string, content io.Reader) (journal.Attachment, error) {
+func (s *Service) Attach(ctx context.Context, c conversations.Conversation, name string, content io.Reader) (journal.Attachment, error) {
 	buffered := bufio.NewReader(content)
 	start, err := buffered.Peek(sniffBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return journal.Attachment{}, fmt.Errorf("read an upload: %w", err)
 	}
 	a := journal.Attachment{ID: ids.New(), Name: fileName(name), MediaType: http.DetectContentType(start)}
-	a.Path = filepath.Join(s.home.Outputs(conversationID), uploadsDir, a.ID+"-"+a.Name)
+	a.Path = filepath.Join(s.home.Outputs(c.AccountID, c.ID), uploadsDir, a.ID+"-"+a.Name)
 	if a.Size, err = writeUpload(a.Path, buffered); err == nil {
-		err = s.store.Attachments.Create(ctx, conversationID, a)
+		err = s.store.Attachments.Create(ctx, c.ID, a)
 	}
 	if err != nil {
 		_ = os.Remove(a.Path) // nobody was given its id
@@ -54,8 +55,8 @@ func (s *Service) Attach(ctx context.Context, conversationID, name string, conte
 
 // Open returns an attachment's file. It follows no link that a command may have
 // put in its place.
-func (s *Service) Open(conversationID string, a journal.Attachment) (*os.File, error) {
-	file, err := os.OpenInRoot(s.home.Outputs(conversationID), filepath.Join(uploadsDir, filepath.Base(a.Path)))
+func (s *Service) Open(c conversations.Conversation, a journal.Attachment) (*os.File, error) {
+	file, err := os.OpenInRoot(s.home.Outputs(c.AccountID, c.ID), filepath.Join(uploadsDir, filepath.Base(a.Path)))
 	if err != nil {
 		return nil, fault.New(fault.NotFound, "attachment_not_found", "the file of the attachment %q is gone", a.Name)
 	}
@@ -63,8 +64,8 @@ func (s *Service) Open(conversationID string, a journal.Attachment) (*os.File, e
 }
 
 // RemoveOutputs deletes the outputs that a conversation stored before a time.
-func (s *Service) RemoveOutputs(conversationID string, before time.Time) error {
-	dir := s.home.Outputs(conversationID)
+func (s *Service) RemoveOutputs(c conversations.Conversation, before time.Time) error {
+	dir := s.home.Outputs(c.AccountID, c.ID)
 	stored, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -78,8 +79,8 @@ func (s *Service) RemoveOutputs(conversationID string, before time.Time) error {
 }
 
 // RemoveFiles deletes a conversation's attachments and stored outputs.
-func (s *Service) RemoveFiles(conversationID string) error {
-	return os.RemoveAll(s.home.Outputs(conversationID))
+func (s *Service) RemoveFiles(c conversations.Conversation) error {
+	return os.RemoveAll(s.home.Outputs(c.AccountID, c.ID))
 }
 
 func writeUpload(path string, content io.Reader) (int64, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/elowend/elowen/internal/executor"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/home"
+	"github.com/elowend/elowen/internal/sandbox"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/projects"
@@ -28,8 +29,9 @@ type Service struct {
 	denied []string
 	kinds  sync.Map // of sdk.ProjectKind, by project
 
-	// Computers is set in the daemon. A runner reaches them through that.
+	// These are set in the daemon. A runner reaches them through that.
 	Computers *computer.Hub
+	Sandboxes *sandbox.Pool
 }
 
 // New returns the service. No tool reaches the home's private files, nor the

@@ -66,7 +66,7 @@ func (s *Service) computerExecutor(c conversations.Conversation, root string) *r
 }
 
 func (s *Service) serverScope(c conversations.Conversation) executor.Scope {
-	return executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.home.Outputs(c.RootID())}
+	return executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.home.Outputs(c.AccountID, c.RootID())}
 }
 
 // ServerOutputs returns an executor that reaches what the server keeps for a
@@ -82,7 +82,7 @@ func (s *Service) Outputs(ctx context.Context, c conversations.Conversation) (_ 
 	if kind == sdk.ProjectLocal {
 		return s.computerExecutor(c, c.WorkDir), computer.OutputDir(c.RootID()), err
 	}
-	return s.ServerOutputs(c), s.home.Outputs(c.RootID()), err
+	return s.ServerOutputs(c), s.home.Outputs(c.AccountID, c.RootID()), err
 }
 
 // kindOf remembers its answers, since a project's kind never changes.

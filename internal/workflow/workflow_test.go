@@ -56,7 +56,7 @@ func TestANodeIsHandedWhatItsDependenciesLeftAndTheParentGetsOneSummary(t *testi
 func TestAPublishedFileIsNeverOverwritten(t *testing.T) {
 	t.Parallel()
 	i, _, c := start(t, cast{})
-	planted := filepath.Join(i.Home.Outputs(c.ID), fmt.Sprintf("%x.txt", sha256.Sum256([]byte("ok"))))
+	planted := filepath.Join(i.Outputs(c), fmt.Sprintf("%x.txt", sha256.Sum256([]byte("ok"))))
 	require.NoError(t, os.MkdirAll(filepath.Dir(planted), 0o700))
 	require.NoError(t, os.WriteFile(planted, []byte("no"), 0o600))
 	w := run(c, node("a"))

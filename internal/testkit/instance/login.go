@@ -70,6 +70,16 @@ func (i *Instance) TokenFor(userID string, kind tokens.Kind) *Session {
 	return i.Bearer(token)
 }
 
+// Outputs is where the server keeps a conversation's uploads and large results.
+func (i *Instance) Outputs(c *Conversation) string {
+	i.T.Helper()
+	var me contract.Me
+	c.Call(http.MethodGet, "/me", nil, &me)
+	id, err := strconv.ParseInt(me.ID, 10, 64)
+	require.NoError(i.T, err)
+	return i.Home.Outputs(id, c.ID)
+}
+
 // OpenStore connects to the instance's database, until the test ends.
 func (i *Instance) OpenStore() *store.Store {
 	i.T.Helper()
