@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
@@ -51,7 +52,12 @@ func (s *Server) listChildren(ctx context.Context, in *childFilter) (*body[contr
 }
 
 func (s *Server) viewChildren(ctx context.Context, calls []delegations.Call) ([]contract.Child, error) {
-	found, err := s.Store.Conversations.GetMany(ctx, mapped(calls, func(c delegations.Call) string { return c.ChildID }))
+	ids := mapped(calls, func(c delegations.Call) string { return c.ChildID })
+	parents, err := s.Store.Delegations.WithChildren(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.Store.Conversations.GetMany(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +71,7 @@ func (s *Server) viewChildren(ctx context.Context, calls []delegations.Call) ([]
 		return contract.Child{
 			ID: c.ChildID, Name: c.Name, Status: string(c.Status), ResultID: c.ID, WorkflowID: c.WorkflowID, StartedAt: c.StartedAt.UTC(), EndedAt: utc(c.EndedAt),
 			Model: view.Model, AgentType: view.AgentType, ConversationStatus: cmp.Or(view.Status, string(conversations.Idle)),
-			PendingResults: view.PendingResults, Usage: view.Usage,
+			PendingResults: view.PendingResults, HasChildren: slices.Contains(parents, c.ChildID), Usage: view.Usage,
 		}
 	}), err
 }

@@ -20,6 +20,7 @@ type Child struct {
 	AgentType          string `json:"agentType,omitempty"`
 	ConversationStatus string `json:"conversationStatus" enum:"idle,working,waiting,failed"`
 	PendingResults     int    `json:"pendingResults" doc:"Its own sub-agents and workflows that have yet to report."`
+	HasChildren        bool   `json:"hasChildren" doc:"Whether it has had sub-agents of its own."`
 	Usage              Usage  `json:"usage" doc:"With that of its sub-agents."`
 }
 

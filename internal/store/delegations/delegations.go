@@ -105,6 +105,11 @@ func (s *Store) Live(ctx context.Context, conversationIDs []string) (map[string]
 	return live, err
 }
 
+// WithChildren returns those of the conversations that have ever delegated.
+func (s *Store) WithChildren(ctx context.Context, conversationIDs []string) ([]string, error) {
+	return s.q.WithChildren(ctx, conversationIDs)
+}
+
 // Activity is what holds a child's call open, beside its own turn.
 type Activity struct {
 	HasJob, HasChildren bool

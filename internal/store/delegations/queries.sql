@@ -32,6 +32,9 @@ SELECT id::text, ((SELECT count(*) FROM delegation_calls d WHERE d.parent_id = i
     + (SELECT count(*) FROM workflows w WHERE w.conversation_id = id_list.id AND w.status = 'running'))::integer AS live
 FROM (SELECT unnest(@ids::text[]) COLLATE "C" AS id) id_list;
 
+-- name: WithChildren :many
+SELECT c.id FROM conversations c WHERE c.id = ANY(@ids::text[]) AND EXISTS (SELECT FROM delegation_calls d WHERE d.parent_id = c.id);
+
 -- name: Activity :one
 SELECT EXISTS (SELECT FROM processes p WHERE p.conversation_id = c.id AND p.mode = 'job') AS has_job,
     (EXISTS (SELECT FROM delegation_calls d WHERE d.parent_id = c.id AND d.status = 'running')

@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/elowend/elowen/internal/home"
@@ -74,7 +75,7 @@ func run(ctx context.Context, binary string) (err error) {
 	}
 	d.listen = strings.TrimPrefix(client.URL, "http://") // an open page must find it again
 
-	control := httptest.NewServer(orders(d, play, model))
+	control := httptest.NewServer(orders(d, play, model, database))
 	defer control.Close()
 	if err := json.NewEncoder(os.Stdout).Encode(scene{
 		Control: control.URL, URL: client.URL, Token: client.Token, Home: root, Workspace: home.Dir(root).Workspace(),
@@ -87,7 +88,7 @@ func run(ctx context.Context, binary string) (err error) {
 	return err
 }
 
-func orders(d *daemon, p *play, model *scripted.Server) http.Handler {
+func orders(d *daemon, p *play, model *scripted.Server, database string) http.Handler {
 	mux := http.NewServeMux()
 	on := func(pattern string, obey func(*http.Request) (any, error)) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -103,6 +104,13 @@ func orders(d *daemon, p *play, model *scripted.Server) http.Handler {
 	on("POST /release/{hold}", func(r *http.Request) (any, error) { p.release(r.PathValue("hold")); return nil, nil })
 	on("POST /kill", func(*http.Request) (any, error) { d.kill(); return nil, nil })
 	on("POST /start", func(r *http.Request) (any, error) { return nil, d.start(r.Context()) })
+	on("POST /fill/{id}/{turns}", func(r *http.Request) (any, error) {
+		turns, err := strconv.Atoi(r.PathValue("turns"))
+		if err != nil {
+			return nil, err
+		}
+		return nil, fill(r.Context(), database, r.PathValue("id"), turns)
+	})
 	on("POST /heard", func(*http.Request) (any, error) { return heard(model), nil })
 	on("POST /refusals", func(*http.Request) (any, error) { return refusals(model), nil })
 	return mux

@@ -36,7 +36,9 @@ export default defineConfig({
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1000,
     license: { fileName: "licenses.txt" },
-    target: ["chrome123", "firefox121", "safari17.5"],
+    // Libraries mark modules for React tools that this build does not use.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    target: ["chrome123", "firefox124", "safari17.5"],
   },
   server: { proxy: { "/api": { target: daemon }, "/health": { target: daemon } } },
   test: { include: ["src/**/*.test.{ts,tsx}"] },

@@ -11,7 +11,7 @@ test("a message steers a turn, and Stop keeps the text so far", async ({ admin: 
   await button(page, "Mode: Ask").click();
   await page.getByRole("menuitemradio", { name: "Yolo" }).click();
   await say(page, "Run the tests");
-  await expect(transcript(page).getByRole("group", { name: "Output" })).toBeVisible();
+  await expect(transcript(page).getByRole("group", { name: "Output" })).toHaveText(/\ncompiling$/);
   await say(page, "Only the fast ones");
   await expect(page.getByText("Queued for the next step")).toBeVisible();
   await inspect(page, "steering");

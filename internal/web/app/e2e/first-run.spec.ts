@@ -45,7 +45,7 @@ test("a new user gets from the printed link to an approved change", async ({ pag
   await button(approval, "Allow").click();
   await expect(transcript(page).getByText("Orders that are already placed")).toBeInViewport();
   await expect(transcript(page).getByRole("deletion").first()).toContainText("Math.round(item.cents");
-  await expect(page.locator(".hljs-comment").first()).toBeVisible();
+  await expect(page.locator(".hljs-number").first()).toHaveCSS("color", "rgb(133, 83, 10)");
   expect(cart()).toContain("sum += item.cents;");
   await inspect(page, "chat");
 });

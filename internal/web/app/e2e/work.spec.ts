@@ -39,6 +39,9 @@ test("a tree of sub-agents updates live, and each has a transcript", async ({ ad
   await transcript(page).getByRole("button", { name: "Result Payment flow" }).click();
   await expect(transcript(page).getByText("Payments are sound.")).toBeVisible();
 
+  await page.reload();
+  await expect(button(rail(page), "Sub-agents of Accessibility")).toBeHidden();
+  await button(rail(page), "Sub-agents of Payment flow").click();
   await child("Refunds").click();
   await expect(transcript(page).getByText("Refunds work.")).toBeVisible();
   await expect(composer(page)).toHaveCount(0);
@@ -68,7 +71,7 @@ test("a workflow's graph updates live, and it can be stopped and resumed", async
     "List the changes": [{ hold: "changes", more: ["14 changes since 2.3, and **none** breaks the API."] }],
     "Run the suite": [{ hold: "tests", more: ["All pass."] }],
   });
-  await page.goto(`/c/${await stage.converse("Prepare release 2.4, and ask me before publishing")}`);
+  await page.goto(`/c/${await stage.converse("Prepare release 2.4, and ask me before publishing")}?work=open`);
   const expectNodes = async (...names: string[]) => {
     for (const name of names) await expect(button(rail(page), name)).toBeVisible();
   };

@@ -392,3 +392,27 @@ func (q *Queries) Untaken(ctx context.Context, workflowID string) ([]DelegationC
 	}
 	return items, nil
 }
+
+const withChildren = `-- name: WithChildren :many
+SELECT c.id FROM conversations c WHERE c.id = ANY($1::text[]) AND EXISTS (SELECT FROM delegation_calls d WHERE d.parent_id = c.id)
+`
+
+func (q *Queries) WithChildren(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, withChildren, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

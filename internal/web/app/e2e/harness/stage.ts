@@ -80,6 +80,13 @@ export class Stage {
     return id;
   }
 
+  /** Makes a conversation of 5,000 messages, from "Question 1:" to "Answer 1250.", and returns its id. */
+  async longConversation(): Promise<string> {
+    const { id } = await this.api.post("/conversations", { body: { title: "A long talk" } });
+    await this.order(`fill/${id}/1250`);
+    return id;
+  }
+
   /** Puts a file in the first project. */
   write(name: string, content: string | Buffer): void {
     const path = join(this.scene.workspace, name);

@@ -1582,6 +1582,8 @@ export interface components {
             conversationStatus: "idle" | "working" | "waiting" | "failed";
             /** Format: date-time */
             endedAt?: string;
+            /** @description Whether it has had sub-agents of its own. */
+            hasChildren: boolean;
             id: string;
             model: string;
             name: string;

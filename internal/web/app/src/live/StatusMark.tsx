@@ -1,11 +1,11 @@
-import { CircleCheck, CircleDashed, CircleDot, CircleSlash, CircleStop, CircleX } from "lucide-react";
+import { CircleCheck, CircleDashed, CircleSlash, CircleStop, CircleX, Hand } from "lucide-react";
 import { Badge, Spinner } from "@/ui";
 import type { Status } from "./status";
 import styles from "./StatusMark.module.css";
 
 const looks = {
   working: { label: "Working", tone: "info", Icon: Spinner },
-  needsYou: { label: "Needs you", tone: "warning", Icon: CircleDot },
+  needsYou: { label: "Needs you", tone: "warning", Icon: Hand },
   failed: { label: "Failed", tone: "danger", Icon: CircleX },
   done: { label: "Done", tone: "success", Icon: CircleCheck },
   stopped: { label: "Stopped", tone: "neutral", Icon: CircleStop },

@@ -15,9 +15,11 @@ const apply = (event: string) => refreshSoon(...(outdated[event] ?? []));
 /** Keeps lists current. One visible window reads the account's feed, and passes it on to the others. */
 export function useAccountFeed(): void {
   useEffect(() => {
+    let missed = false;
     const others = new BroadcastChannel("elowen:feed");
     others.onmessage = ({ data }: MessageEvent<string>) => {
-      if (!document.hidden) apply(data);
+      if (document.hidden) missed = true;
+      else apply(data);
     };
     function tell(event: string) {
       apply(event);
@@ -29,6 +31,8 @@ export function useAccountFeed(): void {
       onEvent: ({ event }: { event: string }) => tell(event),
     };
     const end = whileVisible(async (signal) => {
+      if (missed) apply("open");
+      missed = false;
       const lead = () => follow(follower, signal);
       if (!isSecureContext) return lead(); // which has no locks
       await navigator.locks.request("elowen:feed", { signal }, lead).catch(() => "hidden before its turn came");

@@ -10,8 +10,6 @@ export interface Live {
   state?: State;
   messages: Message[];
   hasOlder: boolean;
-  /** Whether the last change to the messages was at their start. */
-  prepended: boolean;
   draft?: Draft;
   retry?: Retry;
   notice?: Notice;
@@ -20,13 +18,13 @@ export interface Live {
   deleted?: boolean;
 }
 
-export const nothingYet: Live = { messages: [], hasOlder: false, prepended: false, outputs: {} };
+export const nothingYet: Live = { messages: [], hasOlder: false, outputs: {} };
 
 const keptOutput = 20_000;
 
 function append(live: Live, message: Message): Live {
   if (Number(message.id) <= Number(live.messages.at(-1)?.id ?? -1)) return live;
-  const next = { ...live, messages: [...live.messages, message], prepended: false, notice: undefined };
+  const next = { ...live, messages: [...live.messages, message], notice: undefined };
   if (message.role === "assistant") return { ...next, draft: undefined, retry: undefined };
   if (message.role === "tool") {
     return {
@@ -60,7 +58,7 @@ export function reduce(live: Live, { event, data }: LiveEvent): Live {
     }
     case "older":
       if (live.messages[0]?.id !== data.before) return live; // a snapshot has come since it was asked for
-      return { ...live, messages: [...data.messages, ...live.messages], hasOlder: data.hasOlder, prepended: true };
+      return { ...live, messages: [...data.messages, ...live.messages], hasOlder: data.hasOlder };
     case "message":
       return append(live, data);
     case "turn":

@@ -18,6 +18,11 @@ export function Notice({ tone = "info", action, children }: { tone?: Tone; actio
   );
 }
 
+/** The daemon's words, which set commands and names in backticks. */
+export function Words({ text }: { text: string }) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
 /** The one way to show an error. It renders nothing without one. */
 export function ErrorNotice({ error, retry }: { error: unknown; retry?: () => unknown }) {
   if (!error) return null;
@@ -28,7 +33,7 @@ export function ErrorNotice({ error, retry }: { error: unknown; retry?: () => un
   );
   return (
     <Notice tone="danger" action={action}>
-      {describeError(error)}
+      <Words text={describeError(error)} />
     </Notice>
   );
 }

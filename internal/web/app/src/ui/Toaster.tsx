@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useStore } from "@/lib/store";
 import { IconButton } from "./Button";
-import { Notice } from "./Notice";
+import { Notice, Words } from "./Notice";
 import styles from "./Toaster.module.css";
 import { dismiss, toasts } from "./toasts";
 
@@ -14,7 +14,7 @@ export function Toaster() {
           tone={toast.tone}
           action={<IconButton small icon={X} label="Dismiss" onClick={() => dismiss(toast)} />}
         >
-          {toast.text}
+          <Words text={toast.text} />
         </Notice>
       ))}
     </div>

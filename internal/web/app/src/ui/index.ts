@@ -8,7 +8,7 @@ export { Listbox, useListbox, type Option } from "./Listbox";
 export { Logo } from "./Logo";
 export { Menu, MenuChoices, MenuItem, MenuSeparator, type Choice } from "./Menu";
 export { Meter } from "./Meter";
-export { ErrorNotice, Notice } from "./Notice";
+export { ErrorNotice, Notice, Words } from "./Notice";
 export { Card, Columns, Page, Row, Section, Stack } from "./Page";
 export { Solo } from "./Solo";
 export { Spinner } from "./Spinner";

@@ -24,7 +24,7 @@ export function Spend() {
         )}
       </Link>
       <Link href="/usage">
-        Month's tokens <strong>{tokens === undefined ? "–" : count(tokens)}</strong>
+        Tokens <strong>{tokens === undefined ? "–" : count(tokens)}</strong>
       </Link>
     </section>
   );

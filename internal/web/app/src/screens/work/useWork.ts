@@ -13,6 +13,7 @@ export function useWork(id: string, processes: Process[]) {
   const workflows = useGet("/conversations/{id}/workflows", { path: { id } });
   const beside = useMedia("(width >= 1180px)");
   const [chosen, choose] = useParam("work");
+  const [enlarged] = useParam("workflow");
   const items = [
     ...(children.data?.items ?? []).filter((child) => !child.workflowId),
     ...(workflows.data?.items ?? []),
@@ -23,7 +24,7 @@ export function useWork(id: string, processes: Process[]) {
     workflows,
     beside,
     running: items.filter(({ status }) => status === "running").length + background,
-    open: chosen ? chosen === "open" : beside && items.length + background > 0,
+    open: !!enlarged || (chosen ? chosen === "open" : beside && items.length + background > 0),
     setOpen: (open: boolean) => choose(open ? "open" : "closed"),
   };
 }

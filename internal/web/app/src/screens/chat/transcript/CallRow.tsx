@@ -78,6 +78,10 @@ export function CallRow(props: Props) {
       ));
     }
     const printed = result ? result.text || "No output." : output;
+    const { command, ...others } = call.arguments;
+    if (typeof command === "string" && Object.keys(others).length === 0) {
+      return <Output label="Output" text={`$ ${command}\n${printed ?? ""}`} live={!result} />;
+    }
     const saidInSummary = Object.keys(call.arguments).length === 1 && /^.{1,40}$/.test(subject) && printed;
     return (
       <>

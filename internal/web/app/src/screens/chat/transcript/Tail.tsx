@@ -4,7 +4,7 @@ import { useStore } from "@/lib/store";
 import type { Outgoing } from "@/live/outbox";
 import type { Live } from "@/live/reducer";
 import { useOutbox } from "@/live/useOutbox";
-import { Button, Notice, Spinner } from "@/ui";
+import { Button, Notice, Spinner, Words } from "@/ui";
 import { useDraft } from "../composer/draft";
 import { WaitCard } from "../waits/WaitCard";
 import { Reply, Said } from "./MessageRows";
@@ -68,7 +68,9 @@ function Refused({ message }: { message: Outgoing }) {
   }
   return (
     <>
-      <Notice tone="danger">Not sent. {message.refusal}</Notice>
+      <Notice tone="danger">
+        Not sent. <Words text={message.refusal ?? ""} />
+      </Notice>
       <Button small onClick={edit}>
         Edit
       </Button>

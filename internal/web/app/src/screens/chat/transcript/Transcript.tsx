@@ -13,6 +13,7 @@ import { EventRow, Reply, Said } from "./MessageRows";
 import { rowsOf, type Row } from "./rows";
 import styles from "./Transcript.module.css";
 import { useFollowEnd } from "./useFollowEnd";
+import { useListed } from "./useListed";
 
 interface Props {
   live: Live;
@@ -26,11 +27,11 @@ const topHeight = 44;
 const loadWithin = 2_000;
 
 export function Transcript({ live, state, older, children }: Props) {
-  const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const rows = useMemo(() => rowsOf(live.messages), [live.messages]);
   const [folds] = useState(() => new Map<string, boolean>());
-  const { away, setFollowing } = useFollowEnd(scroller);
+  const { scroller, away, setFollowing } = useFollowEnd();
+  const { listed, fresh, grewAtStart } = useListed(rows, away);
   const canLoad = live.hasOlder && !older.isPending && !older.isError;
   const load = older.mutate;
 
@@ -75,6 +76,12 @@ export function Transcript({ live, state, older, children }: Props) {
     }
   }
 
+  const framed = (row: Row) => (
+    <div key={row.key} data-row={row.kind} className={classes(styles.row, row === rows[found] && styles.found)}>
+      {draw(row)}
+    </div>
+  );
+
   return (
     <div className={styles.frame}>
       <div ref={scroller} role="region" aria-label="Messages" tabIndex={0} className={styles.scroller}>
@@ -90,20 +97,17 @@ export function Transcript({ live, state, older, children }: Props) {
             <Virtualizer
               ref={list}
               scrollRef={scroller}
-              data={rows}
-              shift={live.prepended}
+              data={listed}
+              shift={grewAtStart}
               startMargin={topHeight}
               bufferSize={600}
               onScroll={(offset) => {
                 if (away && offset < loadWithin && canLoad) load();
               }}
             >
-              {(row, index) => (
-                <div key={row.key} data-row={row.kind} className={classes(styles.row, index === found && styles.found)}>
-                  {draw(row)}
-                </div>
-              )}
+              {framed}
             </Virtualizer>
+            {fresh.map(framed)}
             <div className={styles.tail}>{children}</div>
           </Folds>
         </div>

@@ -1,19 +1,17 @@
-import { useCallback, useLayoutEffect, useRef, useState, type RefObject } from "react";
+import { useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const nearEnd = 24;
 
 /** Keeps a scroller at its end as its one child grows, until the reader scrolls up. */
-export function useFollowEnd(scroller: RefObject<HTMLElement | null>) {
+export function useFollowEnd() {
+  const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const [away, setAway] = useState(false);
-  const setFollowing = useCallback(
-    (value: boolean) => {
-      following.current = value;
-      setAway(!value);
-      if (value) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-    },
-    [scroller],
-  );
+  const setFollowing = useCallback((value: boolean) => {
+    following.current = value;
+    setAway(!value);
+    if (value) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  }, []);
 
   useLayoutEffect(() => {
     const element = scroller.current;
@@ -21,7 +19,7 @@ export function useFollowEnd(scroller: RefObject<HTMLElement | null>) {
     const measure = () => ({ top: element.scrollTop, room: element.scrollHeight - element.clientHeight });
     let last = measure();
     const sizes = new ResizeObserver(() => {
-      if (following.current) setFollowing(true);
+      if (following.current || measure().room <= 0) setFollowing(true);
       last = measure();
     });
     sizes.observe(element);
@@ -38,11 +36,16 @@ export function useFollowEnd(scroller: RefObject<HTMLElement | null>) {
       last = now;
     }
     element.addEventListener("scroll", onScroll, options);
+    // What the reader unfolds must not be scrolled away from them.
+    function onClick({ target }: Event) {
+      if ((target as Element).closest("[data-row] [aria-expanded=false]") && measure().room > 0) setFollowing(false);
+    }
+    element.addEventListener("click", onClick, options);
     return () => {
       sizes.disconnect();
       listening.abort();
     };
-  }, [scroller, setFollowing]);
+  }, [setFollowing]);
 
-  return { away, setFollowing };
+  return { scroller, away, setFollowing };
 }

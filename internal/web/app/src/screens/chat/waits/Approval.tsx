@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Wait, WaitAnswer } from "@/api";
 import { sentence } from "@/lib/format";
-import { Button, ErrorNotice, Field, Form, Input, Row } from "@/ui";
+import { Button, ErrorNotice, Field, Form, Input, Row, Words } from "@/ui";
 import { Diff } from "../transcript/Diff";
 import { parseDiff, proposedDiff } from "../transcript/diffLines";
 import { Output } from "../transcript/Output";
@@ -15,6 +15,10 @@ function Subject({ wait: { diff, command, tool, arguments: args = {} } }: { wait
   const text = command && Object.keys(args).length <= 1 ? command : describeArguments(args);
   return text && <Output label="What would run" text={unmasked(text)} />;
 }
+
+/** Whether the reason says more than the card does. */
+const reasonTells = ({ reason, tool, command = "" }: Wait) =>
+  !!reason && reason !== `${tool} needs approval` && reason !== `\`${command}\` needs approval`;
 
 export function Approval({ wait }: { wait: Wait }) {
   const answer = useAnswer(wait);
@@ -32,7 +36,7 @@ export function Approval({ wait }: { wait: Wait }) {
       {reason === undefined ? (
         <>
           <p className={styles.note}>
-            {wait.reason && `${sentence(wait.reason)} `}
+            {reasonTells(wait) && <Words text={`${unmasked(sentence(wait.reason ?? ""))} `} />}
             {rules.length > 0 && (
               <>
                 “Always allow” covers <code>{unmasked(rules.join(", "))}</code> in this project.
