@@ -16,6 +16,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/oauth2-proxy/mockoidc"
+
+	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/testkit/instance"
@@ -36,6 +39,8 @@ type scene struct {
 	Workspace string `json:"workspace"`
 	ModelURL  string `json:"modelUrl"`
 	ModelKey  string `json:"modelKey"`
+	// SSO is an identity provider that admits one person without asking.
+	SSO contract.SSOChange `json:"sso"`
 }
 
 func main() {
@@ -75,12 +80,19 @@ func run(ctx context.Context, binary string) (err error) {
 	}
 	d.listen = strings.TrimPrefix(client.URL, "http://") // an open page must find it again
 
+	identities, err := mockoidc.Run()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, identities.Shutdown()) }()
+
 	control := httptest.NewServer(orders(d, play, model, database))
 	defer control.Close()
 	if err := json.NewEncoder(os.Stdout).Encode(scene{
 		Control: control.URL, URL: client.URL, Token: client.Token, Home: root, Workspace: home.Dir(root).Workspace(),
 		SetupLink: regexp.MustCompile(`http\S+#\S+`).FindString(d.process.Log.String()),
 		ModelURL:  model.URL(provider.OpenAIChat), ModelKey: modelKey,
+		SSO: contract.SSOChange{Issuer: identities.Issuer(), ClientID: identities.ClientID, ClientSecret: identities.ClientSecret},
 	}); err != nil {
 		return err
 	}

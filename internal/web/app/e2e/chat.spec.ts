@@ -141,6 +141,19 @@ test("the pickers reach the model, and the meters count its requests", async ({ 
   await expect(page.getByText("Weighing it up")).toBeVisible();
   await expect(page.getByText(/^Cost: \$0\.0[1-9]$/)).toBeVisible();
   await expect(page.getByText(/K of 200K$/)).toBeVisible();
+
+  stage.write("shop/README.md", "");
+  await stage.api.post("/projects", { body: { kind: "host", name: "shop", path: `${stage.scene.workspace}/shop` } });
+  await page.reload();
+  await button(page, "Model: sage-large").click();
+  await page.getByRole("menuitemradio", { name: "sage-mini" }).click();
+  await button(page, "Project: workspace").click();
+  await page.getByRole("menuitemradio", { name: /^shop/ }).click();
+  await expect(button(page, "Project: shop")).toBeVisible();
+  await say(page, "Where are you?");
+  await expect.poll(stage.heard).toContain("Where are you?");
+  expect(await stage.heard()).toContain('"sage-mini"');
+  expect(await stage.heard()).toContain("workspace/shop");
 });
 
 test("a failed turn says why", async ({ admin: page, stage }) => {

@@ -57,3 +57,31 @@ test("the chosen theme outlives a reload", async ({ admin: page }) => {
   await page.reload();
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
+
+test("single sign-on logs in, and asks for the second factor too", async ({ admin: page, stage }) => {
+  await stage.api.put("/sso", { body: stage.scene.sso });
+  const { url } = (await (await page.request.post("/api/v1/auth/sso/link")).json()) as { url: string };
+  await expect(await page.request.get(url)).toBeOK();
+  const { code } = await enrol(stage);
+  await page.context().clearCookies();
+  await page.goto("/");
+  await page.getByRole("link", { name: "Use single sign-on" }).click();
+  await page.getByLabel("Code").fill(code);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { name: "Home" })).toBeVisible();
+  await expect(page).toHaveURL("/");
+});
+
+test("a command line's login is approved in the browser, once", async ({ admin: page, stage }) => {
+  const { url, userCode, deviceCode } = await stage.api.post("/auth/device", { body: { name: "elowen on laptop" } });
+  await page.context().clearCookies();
+  await page.goto(url);
+  await logIn(page);
+  await expect(page.getByText(userCode)).toBeVisible();
+  await inspect(page, "device");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await expect(page.getByRole("heading", { name: "Approved" })).toBeVisible();
+  expect((await stage.api.post("/auth/device/token", { body: { deviceCode } })).token).not.toBe("");
+  await page.reload();
+  await expect(page.getByRole("alert")).toBeVisible();
+});

@@ -47,7 +47,10 @@ test("a search leads to a message far back", async ({ admin: page, stage }) => {
 
 test("the view follows a reply, unless the reader has scrolled up", async ({ admin: page, stage }) => {
   const lines = (name: string) => Array.from({ length: 60 }, (_, n) => `${name} ${n + 1}.\n\n`);
-  await stage.script({ List: [{ text: lines("Early").join(""), hold: "half", more: lines("Late"), paceMs: 5 }] });
+  await stage.script({
+    List: [{ text: lines("Early").join(""), hold: "half", more: lines("Late"), paceMs: 5 }],
+    "Anything else": [{ more: [...lines("More"), "All listed."], paceMs: 5 }],
+  });
   await page.goto(`/c/${await stage.converse("List them")}`);
   await expect(page.getByText("Early 60.")).toBeInViewport();
   await transcript(page).hover();
@@ -58,7 +61,6 @@ test("the view follows a reply, unless the reader has scrolled up", async ({ adm
   await expect(page.locator("[data-row=assistant]")).toContainText("Late 60.");
   await expect(page.getByText("Early 30.")).toBeInViewport();
 
-  await say(page, "List more");
-  await expect(transcript(page).getByRole("status")).toHaveText("Ready");
-  await expect(page.locator("[data-index='3']").getByText("Late 60.")).toBeInViewport();
+  await say(page, "Anything else?");
+  await expect(page.locator("[data-row=assistant]").getByText("All listed.")).toBeInViewport();
 });

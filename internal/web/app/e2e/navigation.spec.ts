@@ -108,3 +108,18 @@ test("on a phone the sidebar and the rail are drawers", async ({ admin: page, st
   await button(page, "Work").click();
   await expect(page.getByRole("dialog", { name: "Work" })).toContainText("Nothing runs here");
 });
+
+test("a conversation that waits for a computer says so, and offers nothing to approve", async ({
+  admin: page,
+  stage,
+}) => {
+  const laptop = await stage.api.post("/computers", { body: { name: "laptop", dirs: ["/home/you/shop"] } });
+  await page.goto(`/c/${await stage.converse("Run the tests", { projectId: laptop.id })}`);
+  const card = page.getByRole("region", { name: "Waiting for a computer" });
+  await expect(card).toContainText("The computer laptop is offline.");
+  await expect(card.getByRole("button")).toHaveCount(0);
+  await expect(sidebar(page).getByRole("link", { name: "Run the tests Waiting for a computer" })).toBeVisible();
+  await inspect(page, "computer");
+  await button(page, "Stop").click();
+  await expect(card).toBeHidden();
+});

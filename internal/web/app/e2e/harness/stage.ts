@@ -22,7 +22,10 @@ export interface Step {
 
 export const call = (name: string, args: object): Step => ({ calls: [{ name, arguments: args }] });
 
-type Scene = Record<"control" | "url" | "token" | "setupLink" | "home" | "workspace" | "modelUrl" | "modelKey", string>;
+type Scene = Record<
+  "control" | "url" | "token" | "setupLink" | "home" | "workspace" | "modelUrl" | "modelKey",
+  string
+> & { sso: { issuer: string; clientId: string; clientSecret: string } };
 
 /** A fresh daemon with a database and a scripted model: see internal/testkit/stage. */
 export class Stage {
@@ -74,7 +77,7 @@ export class Stage {
   }
 
   /** Starts a conversation with a message, and returns its id. */
-  async converse(text: string, options: { title?: string; yolo?: boolean } = {}): Promise<string> {
+  async converse(text: string, options: { title?: string; yolo?: boolean; projectId?: string } = {}): Promise<string> {
     const { id } = await this.api.post("/conversations", { body: options });
     await this.api.post("/conversations/{id}/messages", { path: { id }, body: { text } });
     return id;

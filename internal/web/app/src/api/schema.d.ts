@@ -24,6 +24,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/auth/device": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin a command line's login */
+        post: operations["beginDeviceLogin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/auth/device/codes/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the login that has a user code */
+        get: operations["getDeviceLogin"];
+        put?: never;
+        /** Approve or deny that login */
+        post: operations["decideDeviceLogin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/auth/device/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get its token, once it is approved */
+        post: operations["finishDeviceLogin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/auth/login": {
         parameters: {
             query?: never;
@@ -330,6 +382,78 @@ export interface paths {
         put?: never;
         /** Run a slash command */
         post: operations["runCommand"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/computers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your computers */
+        get: operations["listComputers"];
+        put?: never;
+        /** Pair a computer */
+        post: operations["pairComputer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/computers/connect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Open a computer's WebSocket, with its own token
+         * @description For a paired computer.
+         */
+        get: operations["connectComputer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/computers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a computer, and cut its connection */
+        delete: operations["revokeComputer"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/computers/{id}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a computer's commands, edits and spend by day */
+        get: operations["listComputerDays"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1631,6 +1755,39 @@ export interface components {
             /** @description Plain text. */
             text: string;
         };
+        Computer: {
+            /** Format: date-time */
+            createdAt: string;
+            dirs: string[];
+            id: string;
+            /** Format: date-time */
+            lastSeenAt?: string;
+            name: string;
+            online: boolean;
+            revoked: boolean;
+            /** @description Such as linux/amd64. Empty until it has connected. */
+            system: string;
+            version: string;
+        };
+        ComputerDay: {
+            /** Format: int64 */
+            commands: number;
+            /**
+             * Format: int64
+             * @description In micro-dollars, of the requests whose price is known.
+             */
+            cost: number;
+            /** Format: date */
+            day: string;
+            /** Format: int64 */
+            edits: number;
+            /** Format: int64 */
+            requests: number;
+        };
+        Connection: {
+            id: string;
+            online: boolean;
+        };
         Context: {
             /**
              * Format: int64
@@ -1700,6 +1857,32 @@ export interface components {
             readOnly: boolean;
             /** @description Absent for all of the caller's. */
             tools?: string[] | null;
+        };
+        DeviceCode: {
+            /** @description The secret to poll with. */
+            deviceCode: string;
+            /**
+             * Format: int64
+             * @description In seconds.
+             */
+            expiresIn: number;
+            /** @description Where they approve it. */
+            url: string;
+            /** @description What the person compares. */
+            userCode: string;
+        };
+        DeviceDecision: {
+            approve: boolean;
+        };
+        DeviceLogin: {
+            /** @description Where the request came from. */
+            address: string;
+            /** @description As the command line gave it. */
+            name: string;
+            userCode: string;
+        };
+        DevicePoll: {
+            deviceCode: string;
         };
         Draft: {
             attempt: string;
@@ -1777,6 +1960,16 @@ export interface components {
         };
         ListCommand: {
             items: components["schemas"]["Command"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListComputer: {
+            items: components["schemas"]["Computer"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListComputerDay: {
+            items: components["schemas"]["ComputerDay"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
@@ -1958,6 +2151,12 @@ export interface components {
             price?: components["schemas"]["Price"];
             reasoningLevels?: string[] | null;
         };
+        NewComputer: {
+            /** @description The absolute directories on offer. The first is its project's. */
+            dirs: string[];
+            /** @description Also its project's. */
+            name: string;
+        };
         NewConversation: {
             /** @description Allow edits inside the project. */
             acceptEdits?: boolean;
@@ -1978,6 +2177,10 @@ export interface components {
         NewDefinition: {
             /** @description With name, description, tools and model in its front matter. */
             markdown: string;
+        };
+        NewDeviceLogin: {
+            /** @description Shown to the person, and the token's name. */
+            name: string;
         };
         NewMessage: {
             /** @description Ids of the conversation's uploads. */
@@ -2082,6 +2285,21 @@ export interface components {
         Option: {
             description?: string;
             label: string;
+        };
+        PairedComputer: {
+            /** Format: date-time */
+            createdAt: string;
+            dirs: string[];
+            id: string;
+            /** Format: date-time */
+            lastSeenAt?: string;
+            name: string;
+            online: boolean;
+            revoked: boolean;
+            /** @description Such as linux/amd64. Empty until it has connected. */
+            system: string;
+            token: string;
+            version: string;
         };
         PasswordChange: {
             current: string;
@@ -2562,14 +2780,19 @@ export interface components {
             };
             callId: string;
             command?: string;
+            /** @description Set, with a reason that names it, for a computer that is offline. */
+            computerId?: string;
             conversationId: string;
             /** Format: date-time */
             createdAt: string;
             /** @description What the call would change in a file, as a unified diff, if the tool can tell. */
             diff?: string;
             id: string;
-            /** @enum {string} */
-            kind: "approval" | "question";
+            /**
+             * @description A wait for a computer takes no answer: it ends when that connects.
+             * @enum {string}
+             */
+            kind: "approval" | "question" | "computer";
             nodeId?: string;
             path?: string;
             questions?: components["schemas"]["Question"][] | null;
@@ -2638,10 +2861,17 @@ export type Code = components['schemas']['Code'];
 export type Command = components['schemas']['Command'];
 export type CommandLine = components['schemas']['CommandLine'];
 export type CommandResult = components['schemas']['CommandResult'];
+export type Computer = components['schemas']['Computer'];
+export type ComputerDay = components['schemas']['ComputerDay'];
+export type Connection = components['schemas']['Connection'];
 export type Context = components['schemas']['Context'];
 export type Conversation = components['schemas']['Conversation'];
 export type ConversationChange = components['schemas']['ConversationChange'];
 export type Definition = components['schemas']['Definition'];
+export type DeviceCode = components['schemas']['DeviceCode'];
+export type DeviceDecision = components['schemas']['DeviceDecision'];
+export type DeviceLogin = components['schemas']['DeviceLogin'];
+export type DevicePoll = components['schemas']['DevicePoll'];
 export type Draft = components['schemas']['Draft'];
 export type Enrolment = components['schemas']['Enrolment'];
 export type File = components['schemas']['File'];
@@ -2655,6 +2885,8 @@ export type ListAuditRecord = components['schemas']['ListAuditRecord'];
 export type ListCheck = components['schemas']['ListCheck'];
 export type ListChild = components['schemas']['ListChild'];
 export type ListCommand = components['schemas']['ListCommand'];
+export type ListComputer = components['schemas']['ListComputer'];
+export type ListComputerDay = components['schemas']['ListComputerDay'];
 export type ListConversation = components['schemas']['ListConversation'];
 export type ListDefinition = components['schemas']['ListDefinition'];
 export type ListFile = components['schemas']['ListFile'];
@@ -2679,8 +2911,10 @@ export type Me = components['schemas']['Me'];
 export type MeChange = components['schemas']['MeChange'];
 export type Message = components['schemas']['Message'];
 export type Model = components['schemas']['Model'];
+export type NewComputer = components['schemas']['NewComputer'];
 export type NewConversation = components['schemas']['NewConversation'];
 export type NewDefinition = components['schemas']['NewDefinition'];
+export type NewDeviceLogin = components['schemas']['NewDeviceLogin'];
 export type NewMessage = components['schemas']['NewMessage'];
 export type NewPassword = components['schemas']['NewPassword'];
 export type NewProject = components['schemas']['NewProject'];
@@ -2693,6 +2927,7 @@ export type NewWorkflow = components['schemas']['NewWorkflow'];
 export type Node = components['schemas']['Node'];
 export type Notice = components['schemas']['Notice'];
 export type Option = components['schemas']['Option'];
+export type PairedComputer = components['schemas']['PairedComputer'];
 export type PasswordChange = components['schemas']['PasswordChange'];
 export type PersonalSettings = components['schemas']['PersonalSettings'];
 export type Plugin = components['schemas']['Plugin'];
@@ -2765,6 +3000,136 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListAuditRecord"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    beginDeviceLogin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDeviceLogin"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeviceCode"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getDeviceLogin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeviceLogin"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decideDeviceLogin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeviceDecision"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    finishDeviceLogin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DevicePoll"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
                 };
             };
             /** @description Error */
@@ -3405,6 +3770,158 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CommandResult"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listComputers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListComputer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pairComputer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComputer"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PairedComputer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    connectComputer: {
+        parameters: {
+            query?: {
+                /** @description The directories on offer. */
+                dir?: string[] | null;
+                system?: string;
+                version?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Switching Protocols */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    revokeComputer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listComputerDays: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListComputerDay"];
                 };
             };
             /** @description Error */
@@ -4302,6 +4819,11 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": {
+                        data: components["schemas"]["Connection"];
+                        /** @enum {string} */
+                        event: "computer";
+                        id?: string;
+                    } | {
                         data: components["schemas"]["Conversation"];
                         /** @enum {string} */
                         event: "conversation";

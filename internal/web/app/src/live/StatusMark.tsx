@@ -1,4 +1,4 @@
-import { CircleCheck, CircleDashed, CircleSlash, CircleStop, CircleX, Hand } from "lucide-react";
+import { CircleCheck, CircleDashed, CircleSlash, CircleStop, CircleX, Hand, MonitorOff } from "lucide-react";
 import { Badge, Spinner } from "@/ui";
 import type { Status } from "./status";
 import styles from "./StatusMark.module.css";
@@ -6,6 +6,7 @@ import styles from "./StatusMark.module.css";
 const looks = {
   working: { label: "Working", tone: "info", Icon: Spinner },
   needsYou: { label: "Needs you", tone: "warning", Icon: Hand },
+  offline: { label: "Waiting for a computer", tone: "warning", Icon: MonitorOff },
   failed: { label: "Failed", tone: "danger", Icon: CircleX },
   done: { label: "Done", tone: "success", Icon: CircleCheck },
   stopped: { label: "Stopped", tone: "neutral", Icon: CircleStop },

@@ -5,9 +5,10 @@ import { follow, whileVisible } from "./stream";
 const outdated: Record<string, string[]> = {
   conversation: ["/conversations", "/waits"],
   deleted: ["/conversations", "/waits"],
+  computer: ["/projects", "/computers"],
   usage: ["/usage", "/me", "/conversations/{id}", "/conversations/{id}/children"],
   // The feed cannot be resumed, so anything may have changed before it opened.
-  open: ["/conversations", "/waits", "/usage", "/me"],
+  open: ["/conversations", "/waits", "/usage", "/me", "/projects"],
 };
 
 const apply = (event: string) => refreshSoon(...(outdated[event] ?? []));

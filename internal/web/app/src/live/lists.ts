@@ -9,6 +9,6 @@ export function useStatusOf(): (conversation: Conversation) => Status {
   return (conversation) =>
     statusOf(
       conversation,
-      waits.some((wait) => wait.rootId === conversation.id),
+      waits.filter((wait) => wait.rootId === conversation.id),
     );
 }

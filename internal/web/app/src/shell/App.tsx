@@ -2,6 +2,7 @@ import { Route, Switch } from "wouter";
 import { ApiError, useGet } from "@/api";
 import { MeContext } from "@/api/me";
 import { ChoosePassword } from "@/screens/login/ChoosePassword";
+import { DeviceLogin } from "@/screens/login/DeviceLogin";
 import { Login } from "@/screens/login/Login";
 import { Welcome } from "@/screens/welcome/Welcome";
 import { ErrorNotice, Loading, Solo } from "@/ui";
@@ -25,6 +26,7 @@ function BehindLogin() {
       <MeContext value={me.data}>
         <Switch>
           <Route path="/welcome/*?" component={Welcome} />
+          <Route path="/device" component={DeviceLogin} />
           <Route component={Shell} />
         </Switch>
       </MeContext>

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { api, useAction, type Child, type Wait } from "@/api";
 import { money } from "@/lib/format";
-import { workStatus } from "@/live/status";
+import { waitStatus, workStatus } from "@/live/status";
 import { StatusMark } from "@/live/StatusMark";
 import { IconButton, Loaded } from "@/ui";
 import { Elapsed } from "./Elapsed";
@@ -42,7 +42,7 @@ function Branch({ child, waits }: { child: Child; waits: Wait[] }) {
     <li>
       <div className={styles.item}>
         <Link href={`/c/${id}`} className={styles.about}>
-          <StatusMark status={waits.some((wait) => wait.conversationId === id) ? "needsYou" : workStatus[status]} />
+          <StatusMark status={waitStatus(waits.filter((wait) => wait.conversationId === id)) ?? workStatus[status]} />
           <span className="truncate">{name}</span>
           <small className="truncate">
             <ChildFacts child={child} />

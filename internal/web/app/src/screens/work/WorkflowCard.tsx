@@ -22,7 +22,9 @@ export function WorkflowCard({ workflow, agents, waits }: { workflow: Workflow; 
 
   // A node whose sub-agent asks for something needs a person, too.
   const nodes = workflow.nodes.map((node) =>
-    waits.some((wait) => wait.conversationId === node.childId) ? { ...node, status: "waiting" as const } : node,
+    waits.some((wait) => wait.kind !== "computer" && wait.conversationId === node.childId)
+      ? { ...node, status: "waiting" as const }
+      : node,
   );
   const node = nodes.find((node) => node.id === chosen);
   const view = (large: boolean) => (

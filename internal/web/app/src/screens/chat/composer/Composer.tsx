@@ -46,7 +46,7 @@ export function Composer({ conversationId, target, onSent, onStop, placeholder, 
 
   // The draft is cleared only once the outbox has the message.
   function hand(id: string, message: string, attachments: Attachment[]) {
-    outbox.add({ conversationId: id, text: message.trim(), attachments });
+    outbox.add({ conversationId: id, text: message.trimEnd(), attachments });
     if (latestText().startsWith(message)) setText(latestText().slice(message.length));
     onSent?.(id);
   }

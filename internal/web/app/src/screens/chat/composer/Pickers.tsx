@@ -32,7 +32,11 @@ export function Pickers({ setup, onChange }: { setup: Setup; onChange: (change: 
         label="Project"
         icon={Folder}
         value={setup.projectId ?? ""}
-        choices={projects.map(({ id, name, path }) => ({ value: id, label: name, hint: path }))}
+        choices={projects.map(({ id, name, path, online }) => ({
+          value: id,
+          label: name,
+          hint: online ? path : `Offline · ${path}`,
+        }))}
         onChange={(projectId) => onChange({ projectId })}
       />
       <span className={styles.gap} />

@@ -12,7 +12,7 @@ import {
 } from "lucide-react";
 import { useMemo } from "react";
 import type { Message, State, ToolCall } from "@/api";
-import type { Status } from "@/live/status";
+import { waitStatus, type Status } from "@/live/status";
 import { StatusMark } from "@/live/StatusMark";
 import { Picture } from "./Attachments";
 import { Diff, DiffSize } from "./Diff";
@@ -44,7 +44,7 @@ interface Props {
 function statusOf({ call, result, state: { conversation, waits } }: Props): Status {
   if (result) return result.isError ? "failed" : "idle";
   const own = waits.filter((wait) => wait.conversationId === conversation.id && !wait.workflowId);
-  if (own.length > 0) return own.some((wait) => wait.callId === call.id) ? "needsYou" : "pending";
+  if (own.length > 0) return waitStatus(own.filter((wait) => wait.callId === call.id)) ?? "pending";
   return conversation.status === "failed" ? "stopped" : "working";
 }
 

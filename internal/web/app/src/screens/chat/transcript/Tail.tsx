@@ -3,6 +3,7 @@ import { plural, sentence } from "@/lib/format";
 import { useStore } from "@/lib/store";
 import type { Outgoing } from "@/live/outbox";
 import type { Live } from "@/live/reducer";
+import { waitStatus } from "@/live/status";
 import { useOutbox } from "@/live/useOutbox";
 import { Button, Notice, Spinner, Words } from "@/ui";
 import { useDraft } from "../composer/draft";
@@ -32,7 +33,14 @@ export function Tail({ live, state }: { live: Live; state: State }) {
       !live.messages.some((message) => message.clientId === clientId),
   );
   const activity = activityOf(live, state);
-  const when = waits.length > 0 ? "Queued until you have answered" : "Queued for the next step";
+  const waiting = waitStatus(waits);
+  const own = waitStatus(waits.filter((wait) => wait.conversationId === conversation.id && !wait.workflowId));
+  const when = !own
+    ? "for the next step"
+    : own === "offline"
+      ? "until the computer is back"
+      : "until you have answered";
+  const rest = !waiting ? "Ready" : waiting === "offline" ? "Waiting for a computer" : "Waiting for you";
   return (
     <>
       {(live.draft?.text || live.draft?.reasoning) && <Reply id={live.draft.attempt} reply={live.draft} />}
@@ -42,10 +50,10 @@ export function Tail({ live, state }: { live: Live; state: State }) {
       ))}
       <p role="status" className={activity ? styles.activity : "visually-hidden"}>
         {activity && <Spinner />}
-        {activity ? `${activity}…` : waits.length > 0 ? "Waiting for you" : "Ready"}
+        {activity ? `${activity}…` : rest}
       </p>
       {queued.map(({ inputId, text }) => (
-        <Said key={inputId} conversationId={conversation.id} text={text} note={when} />
+        <Said key={inputId} conversationId={conversation.id} text={text} note={`Queued ${when}`} />
       ))}
       {outgoing.map((message) => (
         <Said key={message.clientId} {...message} note={noteOn(message)} />

@@ -1,14 +1,30 @@
-import { MessageCircleQuestion, ShieldQuestion } from "lucide-react";
+import { MessageCircleQuestion, MonitorOff, ShieldQuestion } from "lucide-react";
 import { useId } from "react";
 import { Link } from "wouter";
 import { useGet, type Conversation, type Wait } from "@/api";
+import { sentence } from "@/lib/format";
 import { titleOf } from "@/live/status";
 import { relativeTo, unmasked } from "../transcript/tools";
 import { Approval } from "./Approval";
 import { Questions } from "./Questions";
 import styles from "./WaitCard.module.css";
 
+function Offline({ wait }: { wait: Wait }) {
+  return (
+    <p>
+      {sentence(wait.reason ?? "it is offline")} The work goes on by itself once <code>elowen connect</code> runs there.
+    </p>
+  );
+}
+
+const kinds = {
+  approval: { Icon: ShieldQuestion, Body: Approval },
+  question: { Icon: MessageCircleQuestion, Body: Questions },
+  computer: { Icon: MonitorOff, Body: Offline },
+};
+
 function headingOf(wait: Wait, workDir: string): string {
+  if (wait.kind === "computer") return "Waiting for a computer";
   if (wait.kind === "question") return (wait.questions?.length ?? 0) > 1 ? "Questions for you" : "A question for you";
   if (wait.nodeId) return `Start the step “${wait.nodeId}”?`;
   if (wait.command) return "Run this command?";
@@ -20,7 +36,7 @@ export function WaitCard({ wait, conversation }: { wait: Wait; conversation?: Co
   const id = useId();
   const elsewhere = wait.conversationId !== conversation?.id;
   const asker = useGet("/conversations/{id}", { path: { id: wait.conversationId } }, { enabled: elsewhere }).data;
-  const Icon = wait.kind === "question" ? MessageCircleQuestion : ShieldQuestion;
+  const { Icon, Body } = kinds[wait.kind];
   return (
     <section aria-labelledby={id} className={styles.card}>
       <header>
@@ -33,7 +49,7 @@ export function WaitCard({ wait, conversation }: { wait: Wait; conversation?: Co
           </Link>
         )}
       </header>
-      {wait.kind === "question" ? <Questions wait={wait} /> : <Approval wait={wait} />}
+      <Body wait={wait} />
     </section>
   );
 }
