@@ -55,7 +55,7 @@ export function Chat({ id }: { id: string }) {
           <Controls conversation={state.conversation} />
         </div>
       </div>
-      {work.open && <Rail state={state} work={work} />}
+      <Rail state={state} work={work} />
     </div>
   );
 }

@@ -1,12 +1,13 @@
 import { Network, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { State } from "@/api";
-import { Empty, IconButton, Loaded, Modal } from "@/ui";
+import { Dialog, Empty, IconButton, Loaded, Modal } from "@/ui";
 import { ChildTree } from "./ChildTree";
 import { Processes } from "./Processes";
 import styles from "./Rail.module.css";
 import type { Work } from "./useWork";
 import { WorkflowCard } from "./WorkflowCard";
+import { WorkflowView } from "./WorkflowView";
 
 export function Rail({ state, work }: { state: State; work: Work }) {
   const close = () => work.setOpen(false);
@@ -21,12 +22,21 @@ export function Rail({ state, work }: { state: State; work: Work }) {
       </div>
     </aside>
   );
-  return work.beside ? (
-    rail
-  ) : (
-    <Modal title="Work" className={styles.drawer} onClose={close}>
-      {rail}
-    </Modal>
+  const { open, beside, enlarged } = work;
+  return (
+    <>
+      {open && beside && rail}
+      {open && !beside && !enlarged && (
+        <Modal title="Work" className={styles.drawer} onClose={close}>
+          {rail}
+        </Modal>
+      )}
+      {enlarged && (
+        <Dialog large title={enlarged.title || "Workflow"} onClose={() => work.enlarge(null)}>
+          <WorkflowView large workflow={enlarged} agents={work.children.data?.items ?? []} waits={state.waits} />
+        </Dialog>
+      )}
+    </>
   );
 }
 
@@ -51,7 +61,13 @@ function Contents({ state: { conversation, waits }, work }: { state: State; work
                 </Part>
                 <Part title="Workflows" count={workflows.length}>
                   {workflows.map((workflow) => (
-                    <WorkflowCard key={workflow.id} workflow={workflow} agents={children} waits={waits} />
+                    <WorkflowCard
+                      key={workflow.id}
+                      workflow={workflow}
+                      agents={children}
+                      waits={waits}
+                      onEnlarge={() => work.enlarge(workflow.id)}
+                    />
                   ))}
                 </Part>
                 <Part title="Commands" count={conversation.processes.length}>

@@ -13,7 +13,7 @@ export function useWork(id: string, processes: Process[]) {
   const workflows = useGet("/conversations/{id}/workflows", { path: { id } });
   const beside = useMedia("(width >= 1180px)");
   const [chosen, choose] = useParam("work");
-  const [enlarged] = useParam("workflow");
+  const [enlarged, enlarge] = useParam("workflow");
   const items = [
     ...(children.data?.items ?? []).filter((child) => !child.workflowId),
     ...(workflows.data?.items ?? []),
@@ -24,7 +24,9 @@ export function useWork(id: string, processes: Process[]) {
     workflows,
     beside,
     running: items.filter(({ status }) => status === "running").length + background,
-    open: !!enlarged || (chosen ? chosen === "open" : beside && items.length + background > 0),
+    enlarged: workflows.data?.items.find((workflow) => workflow.id === enlarged),
+    enlarge,
+    open: chosen ? chosen === "open" : beside && items.length + background > 0,
     setOpen: (open: boolean) => choose(open ? "open" : "closed"),
   };
 }

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useState, type MouseEvent } from "react";
 import type { Wait, WaitAnswer } from "@/api";
 import { sentence } from "@/lib/format";
 import { Button, ErrorNotice, Field, Form, Input, Row, Words } from "@/ui";
@@ -26,8 +26,9 @@ export function Approval({ wait }: { wait: Wait }) {
   const rules = (wait.always ?? []).map((rule) => rule.command ?? rule.tool);
   const decide = (decision: WaitAnswer["decision"]) => ({
     busy: answer.isPending && answer.variables.decision === decision,
-    onClick: () => {
-      if (!answer.isPending) answer.mutate({ decision });
+    // The second half of a double click may land on the next approval.
+    onClick: ({ detail: clicks }: MouseEvent) => {
+      if (!answer.isPending && clicks < 2) answer.mutate({ decision });
     },
   });
   return (
