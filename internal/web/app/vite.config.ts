@@ -1,4 +1,5 @@
 import react from "@vitejs/plugin-react";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Plugin } from "vite";
 import { defineConfig } from "vitest/config";
@@ -23,10 +24,23 @@ function budget(): Plugin {
   };
 }
 
+/** Vite lists the licences of scripts, and not those of fonts. */
+function fontLicences(): Plugin {
+  return {
+    name: "font-licences",
+    generateBundle() {
+      const texts = ["inter", "jetbrains-mono"].map((font) =>
+        readFileSync(`${import.meta.dirname}/node_modules/@fontsource-variable/${font}/LICENSE`, "utf8"),
+      );
+      this.emitFile({ type: "asset", fileName: "font-licenses.txt", source: texts.join("\n\n") });
+    },
+  };
+}
+
 const daemon = process.env.ELOWEN_URL ?? "http://127.0.0.1:4400";
 
 export default defineConfig({
-  plugins: [react(), budget()],
+  plugins: [react(), budget(), fontLicences()],
   resolve: { tsconfigPaths: true },
   build: {
     outDir: "../dist",

@@ -1,1 +1,0 @@
-import{n as e,r as t,t as n}from"./index-CEVxJ3sd.js";var r=t();function i(){return r.jsx(n,{title:`Usage`,children:e().username})}export{i as default};
