@@ -96,11 +96,15 @@ CREATE TABLE projects (
     name       text NOT NULL,
     kind       text NOT NULL CHECK (kind IN ('host', 'managed', 'local')),
     path       text NOT NULL,
-    -- Set for a personal project.
+    -- Set for a personal project and for a computer.
     owner_id   bigint REFERENCES accounts ON DELETE SET NULL,
+    -- Set once its deletion has begun: nothing starts or resumes there.
+    closed     boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE UNIQUE INDEX projects_name ON projects (lower(name));
+-- Conversations that have no project have this one, which is never listed.
+INSERT INTO projects (id, name, kind, path, closed) VALUES ('', '', 'host', '', true);
 
 CREATE TABLE project_members (
     account_id bigint NOT NULL REFERENCES accounts ON DELETE CASCADE,

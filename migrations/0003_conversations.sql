@@ -174,15 +174,19 @@ CREATE FUNCTION inbox_accept(
 ) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     current_status text;
+    current_project text;
     earlier_id text;
 BEGIN
-    SELECT status INTO current_status FROM conversations WHERE id = p_conversation FOR NO KEY UPDATE;
+    SELECT status, project_id INTO current_status, current_project FROM conversations WHERE id = p_conversation FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         RAISE 'conversation % does not exist', p_conversation USING ERRCODE = 'EL004';
     END IF;
     SELECT id INTO earlier_id FROM inbox WHERE conversation_id = p_conversation AND key = p_key;
     IF FOUND THEN
         RETURN earlier_id;
+    END IF;
+    IF p_limit > 0 AND (SELECT closed FROM projects WHERE id = current_project) THEN
+        RAISE 'the project is closed' USING ERRCODE = 'EL006';
     END IF;
     IF p_limit > 0 AND p_limit <= (
         SELECT count(*) FROM inbox WHERE conversation_id = p_conversation AND payload IS NOT NULL

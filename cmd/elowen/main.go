@@ -5,6 +5,7 @@ import (
 	"github.com/elowend/elowen/plugins/app"
 	"github.com/elowend/elowen/plugins/askuser"
 	"github.com/elowend/elowen/plugins/files"
+	"github.com/elowend/elowen/plugins/project"
 	"github.com/elowend/elowen/plugins/runtimecontext"
 	"github.com/elowend/elowen/plugins/subagent"
 	"github.com/elowend/elowen/plugins/terminal"
@@ -18,6 +19,8 @@ func main() {
 		files.New(),
 		terminal.New(),
 		askuser.New(),
-		runtimecontext.New(), subagent.New(),
+		runtimecontext.New(),
+		subagent.New(),
+		project.New(),
 	)
 }

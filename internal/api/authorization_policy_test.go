@@ -71,6 +71,7 @@ var (
 	anyAccount            = policy{}
 	administrators        = policy{adminsOnly: true, refused: []role{theOwner, aStranger}, refusal: verdict{403, "admin_required"}}
 	ownerOrAdministrators = policy{refused: []role{aStranger}, refusal: verdict{404, "account_not_found"}}
+	ownProjects           = policy{refused: []role{aStranger}, refusal: verdict{404, "project_not_found"}}
 	pairedComputers       = policy{computersOnly: true}
 	// ticketHolders are those who can get a ticket. The socket looks at nothing else.
 	ticketHolders = policy{byTicket: true, refused: []role{aStranger}, refusal: verdict{403, "plugin_not_granted"}}

@@ -137,6 +137,8 @@ func authorizationRows() []row {
 		on("POST /projects", anyAccount, 201).with(`{"name":"$name","kind":"managed"}`),
 		on("POST /projects", administrators, 201).with(`{"name":"$name","kind":"host","path":"$directory"}`).variant(),
 
+		on("GET /projects/$spareProject/deletion", ownProjects, 200),
+		on("POST /projects/$spareProject/deletion", ownProjects, 200).with(`{}`),
 		on("POST /computers", anyAccount, 201).with(`{"name":"$name","dirs":["/work"]}`),
 		on("GET /computers", anyAccount, 200).given("computer").showsOnly(theOwner),
 		on("GET /computers/$computer/usage", owners("computer"), 200),

@@ -149,11 +149,7 @@ func (s *Server) forget(ctx context.Context, deleted ...conversations.Conversati
 	for _, c := range deleted {
 		s.Engine.Forget(ctx, c)
 	}
-	for _, c := range deleted {
-		if err := s.Projects.RemoveFiles(c); err != nil {
-			s.Logger.Warn("a deleted conversation's files remain", "conversation", c.ID, "error", err)
-		}
-	}
+	s.Projects.Tidy(ctx)
 }
 
 func (s *Server) stopConversation(ctx context.Context, in *byID) (*body[contract.Conversation], error) {

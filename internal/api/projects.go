@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/elowend/elowen/internal/api/contract"
-	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/projects"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -15,6 +14,7 @@ func (s *Server) projectRoutes() {
 		id: "createProject", pattern: "POST /projects", status: created,
 		summary: "Make a personal project or, as an administrator, a project of a directory on the server",
 	}, s.createProject)
+	s.projectDeletionRoutes()
 }
 
 type projectFilter struct {
@@ -33,27 +33,17 @@ func (s *Server) listProjects(ctx context.Context, in *projectFilter) (*body[con
 }
 
 func (s *Server) createProject(ctx context.Context, in *body[contract.NewProject]) (*body[contract.Project], error) {
-	who, name := callerOf(ctx), oneLine(in.Body.Name)
-	var p projects.Project
-	var err error
-	switch {
-	case name == "":
-		err = fault.New(fault.Invalid, "invalid_project", "a project needs a name")
-	case in.Body.Kind == string(sdk.ProjectManaged) && in.Body.Path != "":
-		err = fault.New(fault.Invalid, "invalid_project", "a managed project takes no path")
-	case in.Body.Kind == string(sdk.ProjectManaged):
-		p, err = s.People.CreatePersonalProject(ctx, who.AccountID, name)
-	case !who.Admin:
-		err = errNotAdmin
-	default:
-		p, err = s.Projects.CreateHost(ctx, who.AccountID, name, in.Body.Path)
+	who, err := s.account(ctx)
+	if err != nil {
+		return nil, err
 	}
+	p, err := s.Manager.Create(ctx, who, in.Body.Name, sdk.ProjectKind(in.Body.Kind), in.Body.Path)
 	return reply(s.viewProject(p), err)
 }
 
 func (s *Server) viewProject(p projects.Project) contract.Project {
 	return contract.Project{
 		ID: p.ID, Name: p.Name, Kind: p.Kind, Path: p.Path, Personal: p.OwnerID != nil,
-		Online: p.Kind == string(sdk.ProjectHost) || s.Computers.Online(p.ID),
+		Online: s.Projects.Online(p), Deleting: p.Closed,
 	}
 }

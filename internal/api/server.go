@@ -26,6 +26,7 @@ import (
 	"github.com/elowend/elowen/internal/people/sso"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/project/manage"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/sandbox"
@@ -53,6 +54,7 @@ type Config struct {
 	Projects      *project.Service
 	Computers     *computer.Hub
 	Sandboxes     *sandbox.Pool
+	Manager       *manage.Service
 	Plugins       *pluginhost.Registry
 	Settings      *settings.Service
 	Vault         *vault.Vault

@@ -26,6 +26,7 @@ func (s *Server) streamRoutes() {
 		responses: s.eventResponses(map[string]any{
 			contract.EventConversation: contract.Conversation{}, contract.EventDeleted: contract.Ref{},
 			contract.EventUsage: contract.Object{}, contract.EventRetryPolicy: contract.Revision{}, contract.EventComputer: contract.Connection{},
+			contract.EventProject: contract.Ref{},
 		}),
 	}, s.followAccount)
 }
@@ -63,6 +64,8 @@ func (f accountFeed) relay(ctx context.Context, out *eventWriter, batch []events
 			out.add(contract.EventUsage, "", contract.Object{})
 		case events.ComputerChanged:
 			out.add(contract.EventComputer, "", contract.Connection{ID: e.ID, Online: f.Computers.Online(e.ID)})
+		case events.ProjectChanged:
+			out.add(contract.EventProject, "", contract.Ref(e))
 		case events.RetryPolicyChanged:
 			out.add(contract.EventRetryPolicy, "", contract.Revision(e))
 		case events.Changed:

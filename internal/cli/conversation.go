@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/termtext"
 )
 
 func (a *app) conversationCommand() *cobra.Command {
@@ -28,18 +30,18 @@ func (a *app) conversationCommand() *cobra.Command {
 	waits := listing[contract.Wait]{
 		usage: "waits ID", summary: "List a conversation's open approvals and questions", none: "Nothing waits for an answer.",
 		fetch: func(ctx context.Context, args []string) ([]contract.Wait, error) {
-			return fetchAll[contract.Wait](ctx, a, route("conversations", args[0], "waits"))
+			return fetchAll[contract.Wait](ctx, a, client.Route("conversations", args[0], "waits"))
 		},
 		heading: []string{"ID", "KIND", "TOOL", "ABOUT", "ALWAYS SAVES"},
 		row: func(w contract.Wait) []string {
-			return []string{w.ID, w.Kind, w.Tool, strings.ReplaceAll(subjectOf(w), "\n", "␊"), describeRules(w.Always)}
+			return []string{w.ID, w.Kind, w.Tool, strings.ReplaceAll(subjectOf(w), "\n", "␊"), termtext.Rules(w.Always...)}
 		},
 	}
 	stop := leaf("stop ID", "End a conversation's turn, with its jobs, sub-agents and workflows", func(ctx context.Context, args []string) error {
-		return a.change(ctx, http.MethodPost, route("conversations", args[0], "stop"), nil, "Stopped the conversation "+args[0])
+		return a.change(ctx, http.MethodPost, client.Route("conversations", args[0], "stop"), nil, "Stopped the conversation "+args[0])
 	})
 	remove := leaf("delete ID", "Delete a conversation for good", func(ctx context.Context, args []string) error {
-		return a.change(ctx, http.MethodDelete, route("conversations", args[0]), nil, "Deleted the conversation "+args[0])
+		return a.change(ctx, http.MethodDelete, client.Route("conversations", args[0]), nil, "Deleted the conversation "+args[0])
 	})
 	listCommand := list.command(a)
 	listCommand.Flags().BoolVar(&pinned, "pinned", false, "only those that are pinned")
@@ -54,7 +56,7 @@ func (a *app) showCommand() *cobra.Command {
 			contract.Conversation
 			Messages []contract.Message `json:"messages"`
 		}
-		path := route("conversations", args[0])
+		path := client.Route("conversations", args[0])
 		if err := a.call(ctx, http.MethodGet, path, nil, &whole.Conversation); err != nil {
 			return err
 		}
@@ -83,7 +85,7 @@ func (a *app) showMessage(m contract.Message) {
 	}
 	a.out.styledf(bold, "\n%s", m.Role)
 	if m.Text != "" {
-		a.out.linef("%s", indent(m.Text))
+		a.out.linef("%s", termtext.Indent(m.Text))
 	}
 	for _, attachment := range m.Attachments {
 		a.out.styledf(faint, "  + %s", attachment.Name)
@@ -100,7 +102,7 @@ func (a *app) answerCommand() *cobra.Command {
 		if !slices.Contains([]string{once, always, deny}, answer.Decision) {
 			return usagef("the decision is once, always or deny, not %q", args[1])
 		}
-		return a.change(ctx, http.MethodPost, route("waits", args[0], "answer"), answer, "Answered "+answer.Decision)
+		return a.change(ctx, http.MethodPost, client.Route("waits", args[0], "answer"), answer, "Answered "+answer.Decision)
 	})
 	command.Flags().StringVar(&reason, "reason", "", "the `TEXT` that the model is told with a denial")
 	return command

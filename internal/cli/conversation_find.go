@@ -10,12 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/client"
 )
 
 // findingCommands are those that help to find a conversation again.
 func (a *app) findingCommands() []*cobra.Command {
 	patch := func(ctx context.Context, id string, change contract.ConversationChange, done string) error {
-		return a.change(ctx, http.MethodPatch, route("conversations", id), change, done+" the conversation "+id)
+		return a.change(ctx, http.MethodPatch, client.Route("conversations", id), change, done+" the conversation "+id)
 	}
 	return []*cobra.Command{
 		leaf("pin ID", "Pin a conversation", func(ctx context.Context, args []string) error {

@@ -36,10 +36,10 @@ type Config struct {
 // Hub holds the connections of computers, and ends the waiting for them.
 type Hub struct {
 	Config
-	// Wake is set before [Hub.Run]. It has a conversation go on.
-	Wake func(conversations.Conversation)
-	// OnConnect is told of each computer that has come online. It must not block.
-	OnConnect []func(id string)
+	// These are set before [Hub.Run], and do not block. Wake has a conversation go
+	// on, and OnConnect hears that a computer has come online.
+	Wake      func(conversations.Conversation)
+	OnConnect func()
 
 	waiting *sweep.Sweeper
 
@@ -72,9 +72,7 @@ func (h *Hub) Serve(ctx context.Context, id string, stream io.ReadWriteCloser) e
 		return err
 	}
 	h.announce(ctx, id)
-	for _, tell := range h.OnConnect {
-		tell(id)
-	}
+	h.OnConnect()
 	<-conn.Done()
 	conn.Close()
 	ctx = context.WithoutCancel(ctx)

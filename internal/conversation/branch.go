@@ -2,11 +2,9 @@ package conversation
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/elowend/elowen/internal/fault"
-	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/store/conversations"
@@ -19,7 +17,6 @@ const codeBusy = "conversation_busy"
 // Clear starts an empty branch. The entries of the old one stay in the tree.
 func (s *Service) Clear(ctx context.Context, id string) error {
 	var c conversations.Conversation
-	var clearedAt time.Time
 	err := s.Store.DB.Tx(ctx, func(ctx context.Context) (err error) {
 		if c, err = s.Store.Conversations.Lock(ctx, id); err != nil {
 			return err
@@ -29,7 +26,9 @@ func (s *Service) Clear(ctx context.Context, id string) error {
 		if err := s.requireRest(ctx, c, "cleared"); err != nil {
 			return err
 		}
-		clearedAt = time.Now()
+		if err := s.Store.Artifacts.IntendClear(ctx, id); err != nil {
+			return err
+		}
 		if err := s.Store.Waits.CancelOpen(ctx, id); err != nil { // a failed turn may have left some
 			return err
 		}
@@ -45,9 +44,7 @@ func (s *Service) Clear(ctx context.Context, id string) error {
 		return err
 	}
 	s.engine.Announce(c)
-	if err := s.Projects.RemoveOutputs(c, clearedAt); err != nil {
-		s.Logger.Warn("a cleared conversation's outputs remain", "conversation", id, "error", err)
-	}
+	s.Projects.Tidy(ctx)
 	return nil
 }
 
@@ -75,10 +72,7 @@ func (s *Service) move(ctx context.Context, id string, place project.Place) erro
 	if err := s.Store.Conversations.Move(ctx, id, place.ProjectID, place.WorkDir); err != nil || (c.Leaf == 0 && !stranded) {
 		return err
 	}
-	note := &journal.Input{
-		Source: journal.SourceMove, ID: ids.New(), Quiet: true,
-		Text: fmt.Sprintf("The working directory is now %s, and no longer %s.", place.WorkDir, c.WorkDir),
-	}
+	note := turn.MoveNote(c.WorkDir, place.WorkDir)
 	if !stranded {
 		return s.appendEntry(ctx, c, c.Leaf, note)
 	}

@@ -10,9 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/fault"
-	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/store/accounts"
@@ -51,7 +49,7 @@ func (s *Service) Create(ctx context.Context, owner accounts.Account, want conve
 	if want.Title, err = tidyTitle(want.Title); err != nil {
 		return c, err
 	}
-	place, err := s.choosePlace(ctx, owner, project.Place{ProjectID: want.ProjectID, WorkDir: want.WorkDir})
+	place, err := s.Projects.Locate(ctx, owner, project.Place{ProjectID: want.ProjectID, WorkDir: want.WorkDir})
 	if err != nil {
 		return c, err
 	}
@@ -65,19 +63,6 @@ func (s *Service) Create(ctx context.Context, owner accounts.Account, want conve
 		s.engine.Announce(c)
 	}
 	return c, err
-}
-
-// choosePlace takes a directory on an offline computer on trust.
-func (s *Service) choosePlace(ctx context.Context, owner accounts.Account, want project.Place) (project.Place, error) {
-	place, err := s.Projects.Choose(ctx, owner.ID, owner.Admin, want)
-	if err != nil || want.WorkDir == "" {
-		return place, err
-	}
-	probe := conversations.Conversation{ID: ids.New(), Options: conversations.Options{AccountID: owner.ID, ProjectID: place.ProjectID}}
-	if err := s.Projects.CheckDir(ctx, owner, probe, place.WorkDir); !errors.Is(err, remote.ErrOffline) {
-		return place, err
-	}
-	return place, nil
 }
 
 // ChooseModel returns the full name of a granted model that takes the reasoning level.
@@ -127,7 +112,7 @@ func (s *Service) Change(ctx context.Context, owner accounts.Account, c conversa
 	}
 	if moves {
 		want.Place.Otherwise = c.ProjectID
-		if want.Place, err = s.choosePlace(ctx, owner, want.Place); err != nil {
+		if want.Place, err = s.Projects.Locate(ctx, owner, want.Place); err != nil {
 			return c, err
 		}
 	}

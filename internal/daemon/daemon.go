@@ -27,6 +27,7 @@ import (
 	"github.com/elowend/elowen/internal/people/sso"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/project/manage"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/sandbox"
@@ -189,7 +190,9 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, Runners: p.Runners, LeaseHolder: d.holder,
 	})
 	p.Delegation.Turns, p.Delegation.Workflows = p.Engine, p.Workflows
-	p.Computers.Wake = p.Engine.Wake
+	p.Computers.Wake, p.Computers.OnConnect = p.Engine.Wake, p.Projects.HintArtifacts
+	p.Manager = manage.New(p.Engine, p.People)
+	p.Engine.ProjectsFor = p.Manager.For
 	p.Conversations = conversation.New(p.Engine)
 	p.Commands = command.NewRegistry(p.Conversations)
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
@@ -215,6 +218,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.background(d.parts.Delegation.Run)
 	d.background(d.parts.Workflows.Run)
 	d.background(d.parts.Computers.Run)
+	d.background(d.parts.Manager.Run)
+	d.background(func(ctx context.Context) { d.parts.Projects.SweepArtifacts(ctx, d.Logger) })
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(d.Logger.Handler(), slog.LevelWarn),

@@ -60,7 +60,7 @@ func (s *Service) Launch(ctx context.Context, parent conversations.Conversation,
 			return err
 		}
 		s.wakeAfterCommit(ctx, child)
-		return s.Store.Inbox.AcceptFirst(ctx, child.ID, asTask(task, call.ID), task)
+		return s.Store.Inbox.Enqueue(ctx, child.ID, asTask(task, call.ID), task)
 	})
 	return call, err
 }

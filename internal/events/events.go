@@ -69,6 +69,9 @@ type RetryPolicyChanged struct{ Revision int64 }
 // ComputerChanged says that a computer has come or gone.
 type ComputerChanged struct{ ID string }
 
+// ProjectChanged says that a project's deletion has begun, is blocked or has ended.
+type ProjectChanged struct{ ID string }
+
 // Revoked says that an account may have lost a credential or a grant. Whatever
 // is open under one checks it again.
 type Revoked struct {
@@ -77,6 +80,7 @@ type Revoked struct {
 }
 
 func (ComputerChanged) event()    {}
+func (ProjectChanged) event()     {}
 func (Revoked) event()            {}
 func (Committed) event()          {}
 func (Changed) event()            {}

@@ -38,6 +38,7 @@ type Status struct {
 type Registry struct {
 	logger   *slog.Logger
 	statuses []Status
+	cleaners []string
 	offers
 }
 
@@ -47,6 +48,7 @@ type offers struct {
 	prompts  []systemPrompt
 	contexts []turnContext
 	routes   []Route
+	cleanups []projectCleanup
 }
 
 type systemPrompt struct{ plugin, text string }
@@ -64,6 +66,9 @@ func Load(plugins []sdk.Plugin, services Services) *Registry {
 		h := &host{services: services, registry: r}
 		err := h.register(plugin)
 		r.statuses = append(r.statuses, Status{Manifest: h.manifest, Err: err})
+		if len(h.cleanups) > 0 {
+			r.cleaners = append(r.cleaners, h.manifest.Name)
+		}
 		if err != nil {
 			r.logger.Error("a plugin was set aside", "plugin", h.manifest.Name, "error", err)
 			continue
@@ -72,6 +77,7 @@ func Load(plugins []sdk.Plugin, services Services) *Registry {
 		r.prompts = append(r.prompts, h.prompts...)
 		r.contexts = append(r.contexts, h.contexts...)
 		r.routes = append(r.routes, h.routes...)
+		r.cleanups = append(r.cleanups, h.cleanups...)
 	}
 	return r
 }

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/elowend/elowen/internal/fault"
@@ -61,26 +59,6 @@ func (s *Service) Open(c conversations.Conversation, a journal.Attachment) (*os.
 		return nil, fault.New(fault.NotFound, "attachment_not_found", "the file of the attachment %q is gone", a.Name)
 	}
 	return file, nil
-}
-
-// RemoveOutputs deletes the outputs that a conversation stored before a time.
-func (s *Service) RemoveOutputs(c conversations.Conversation, before time.Time) error {
-	dir := s.home.Outputs(c.AccountID, c.ID)
-	stored, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for _, entry := range stored {
-		if info, _ := entry.Info(); info != nil && !info.IsDir() && !info.ModTime().After(before) {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
-		}
-	}
-	return err
-}
-
-// RemoveFiles deletes a conversation's attachments and stored outputs.
-func (s *Service) RemoveFiles(c conversations.Conversation) error {
-	return os.RemoveAll(s.home.Outputs(c.AccountID, c.ID))
 }
 
 func writeUpload(path string, content io.Reader) (int64, error) {

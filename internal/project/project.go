@@ -27,6 +27,7 @@ type Service struct {
 	store  *store.Store
 	home   home.Dir
 	denied []string
+	untidy chan struct{}
 	kinds  sync.Map // of sdk.ProjectKind, by project
 
 	// These are set in the daemon. A runner reaches them through that.
@@ -37,7 +38,7 @@ type Service struct {
 // New returns the service. No tool reaches the home's private files, nor the
 // further paths in denied.
 func New(store *store.Store, dir home.Dir, denied []string) *Service {
-	return &Service{store: store, home: dir, denied: append(dir.Private(), denied...)}
+	return &Service{store: store, home: dir, denied: append(dir.Private(), denied...), untidy: make(chan struct{}, 1)}
 }
 
 // CreateHost makes a project of a directory on the server.
@@ -80,6 +81,9 @@ func (s *Service) Choose(ctx context.Context, accountID int64, admin bool, want 
 	}
 	if len(candidates) == 0 {
 		return Place{}, projects.ErrNotFound
+	}
+	if candidates = slices.DeleteFunc(candidates, func(p projects.Project) bool { return p.Closed }); len(candidates) == 0 {
+		return Place{}, projects.ErrClosed
 	}
 	chosen := candidates[max(0, slices.IndexFunc(candidates, func(p projects.Project) bool { return p.ID == want.Otherwise }))]
 	if want.WorkDir == "" {

@@ -45,3 +45,5 @@ sql:
   - {<<: *repository, queries: delegations/queries.sql, gen: {go: {<<: *options, out: delegations/internal/query}}}
   - {<<: *repository, queries: workflows/queries.sql, gen: {go: {<<: *options, out: workflows/internal/query}}}
   - {<<: *repository, queries: computers/queries.sql, gen: {go: {<<: *options, out: computers/internal/query}}}
+  - {<<: *repository, queries: artifacts/queries.sql, gen: {go: {<<: *options, out: artifacts/internal/query}}}
+  - {<<: *repository, queries: deletions/queries.sql, gen: {go: {<<: *options, out: deletions/internal/query}}}

@@ -5,12 +5,14 @@ package store
 import (
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/artifacts"
 	"github.com/elowend/elowen/internal/store/attachments"
 	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/computers"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/definitions"
 	"github.com/elowend/elowen/internal/store/delegations"
+	"github.com/elowend/elowen/internal/store/deletions"
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/store/factors"
 	"github.com/elowend/elowen/internal/store/inbox"
@@ -37,12 +39,14 @@ type Store struct {
 	DB *db.DB
 
 	Accounts       *accounts.Store
+	Artifacts      *artifacts.Store
 	Attachments    *attachments.Store
 	Audit          *audit.Store
 	Computers      *computers.Store
 	Conversations  *conversations.Store
 	Definitions    *definitions.Store
 	Delegations    *delegations.Store
+	Deletions      *deletions.Store
 	Entries        *entries.Store
 	Factors        *factors.Store
 	Inbox          *inbox.Store
@@ -69,12 +73,14 @@ func New(database *db.DB) *Store {
 	return &Store{
 		DB:             database,
 		Accounts:       accounts.New(database),
+		Artifacts:      artifacts.New(database),
 		Attachments:    attachments.New(database),
 		Audit:          audit.New(database),
 		Computers:      computers.New(database),
 		Conversations:  conversations.New(database),
 		Definitions:    definitions.New(database),
 		Delegations:    delegations.New(database),
+		Deletions:      deletions.New(database),
 		Entries:        entries.New(database),
 		Factors:        factors.New(database),
 		Inbox:          inbox.New(database),

@@ -31,8 +31,9 @@ type call struct {
 	place       project.Target
 	inlineLimit int
 	remembered  map[string]string
-	// asking is set by the tool's goroutine, and read once that has returned.
+	// These are set by the tool's goroutine, and read once that has returned.
 	asking *parked
+	moveTo *project.Place
 
 	// Either of these ends the call for now.
 	result *journal.Result

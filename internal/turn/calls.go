@@ -56,6 +56,9 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 		if err := r.stage(c.result); err != nil {
 			return err
 		}
+		if !c.result.IsError && c.moveTo != nil {
+			return r.move(*c.moveTo)
+		}
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/workflow"
+	"github.com/elowend/elowen/plugins/sdk"
 )
 
 const (
@@ -55,6 +56,8 @@ type Engine struct {
 	processes *process.Registry
 	sessions  *sessionCache
 	schemas   provider.SchemaCache
+	// ProjectsFor serves the tools that ask about projects. It is set before [Engine.Start].
+	ProjectsFor func(ProjectCaller) sdk.Projects
 	// daemon is set in a runner.
 	daemon Daemon
 

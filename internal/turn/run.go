@@ -42,6 +42,8 @@ type run struct {
 
 	setupChecked bool
 	released     bool
+	// again is set when a new claim must go on at once.
+	again bool
 }
 
 // runOnce claims a conversation and works on it. It reports whether it knows
@@ -69,7 +71,7 @@ func (r *run) carryOut() Report {
 	switch {
 	case err == nil:
 		r.sessions.put(r.ID, r.session)
-		return Report{Unfinished: len(r.queue) > 0 || r.work.Err() != nil}
+		return Report{Unfinished: r.again || len(r.queue) > 0 || r.work.Err() != nil}
 	case errors.Is(err, conversations.ErrStaleLeaf):
 		return Report{Unfinished: true}
 	case errors.Is(err, conversations.ErrFenced), errors.Is(err, errShuttingDown):
@@ -121,6 +123,7 @@ func (r *run) step() error {
 		return err
 	}
 	next := r.state.Next(r.values().MaxSteps)
+	hasWork := next.Kind != journal.Rest || len(r.queue) > 0
 	switch {
 	case next.Kind == journal.Settle:
 		return r.end(next.End)
@@ -130,7 +133,9 @@ func (r *run) step() error {
 		return r.release(conversations.Working, "")
 	case next.Kind == journal.RunCalls && r.moved():
 		return r.closeCalls("Not run: the conversation has moved.")
-	case (next.Kind != journal.Rest || len(r.queue) > 0) && r.computerAway():
+	case hasWork && r.ProjectClosed:
+		return r.endClosed()
+	case hasWork && r.computerAway():
 		return r.awaitComputer()
 	case next.Kind == journal.RunCalls:
 		return r.runCalls(next.Calls)

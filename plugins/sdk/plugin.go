@@ -39,6 +39,8 @@ type Host interface {
 	// with that input and hidden from people, so it may change freely without
 	// costing the prompt cache.
 	AddTurnContext(where Placement, text TurnContext)
+	// AddProjectCleanup makes the plugin a participant in deleting a project.
+	AddProjectCleanup(cleanup ProjectCleanup)
 	Routes
 
 	// Settings decodes the plugin's settings, secrets included, as JSON by their

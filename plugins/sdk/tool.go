@@ -31,7 +31,8 @@ type Spec struct {
 	// Only its reads and inspection commands then pass the gate.
 	PlanSafe bool
 	// InDaemon runs the tool in the daemon also for a sub-agent in a runner. Only
-	// such a tool can use [Call.Processes], [Call.Agents] and [Call.Workflows].
+	// such a tool can use [Call.Processes], [Call.Agents], [Call.Workflows] and
+	// [Call.Projects].
 	InDaemon bool
 }
 
@@ -78,6 +79,7 @@ type Call interface {
 	Processes() Processes
 	Agents() Agents
 	Workflows() Workflows
+	Projects() Projects
 	// InlineLimit is the size in bytes above which the host stores a result's
 	// text and gives the model its path and a preview.
 	InlineLimit() int

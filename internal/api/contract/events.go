@@ -19,6 +19,7 @@ const (
 	EventConversation = "conversation" // Conversation
 	EventUsage        = "usage"        // an empty object
 	EventComputer     = "computer"     // Connection
+	EventProject      = "project"      // Ref: list the projects again
 	EventRetryPolicy  = "retryPolicy"  // Revision: also the first event
 )
 

@@ -60,4 +60,5 @@ type Project struct {
 	Path     string `json:"path"`
 	Personal bool   `json:"personal"`
 	Online   bool   `json:"online" doc:"Whether tools can run there."`
+	Deleting bool   `json:"deleting,omitempty" doc:"Its deletion has begun, so nothing starts there."`
 }

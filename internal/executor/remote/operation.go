@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/elowend/elowen/internal/executor"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -92,6 +93,7 @@ var causes = map[string]error{
 	"tooLarge":     sdk.ErrTooLarge,
 	"changed":      sdk.ErrChanged,
 	"readOnly":     sdk.ErrReadOnly,
+	"elsewhere":    executor.ErrElsewhere,
 	"cancelled":    context.Canceled,
 }
 

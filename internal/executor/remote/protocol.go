@@ -14,11 +14,12 @@ const protocol = "elowen-executor 1"
 
 // What the daemon calls.
 const (
-	callKeep  = "keep"  // the ids of the processes that it still follows; first on a connection
-	callFile  = "file"  // fileParams, answered by an Answer
-	callStart = "start" // startParams, answered by a started
-	callWatch = "watch" // watchParams; streams news, and is answered when the tree is gone
-	callKill  = "kill"  // a process's id
+	callKeep   = "keep"   // the ids of the processes that it still follows; first on a connection
+	callFile   = "file"   // fileParams, answered by an Answer
+	callStart  = "start"  // startParams, answered by a started
+	callWatch  = "watch"  // watchParams; streams news, and is answered when the tree is gone
+	callKill   = "kill"   // a process's id
+	callRemove = "remove" // a Removal, answered by a Refusal or null
 	// noteForget says that all of a process's news has arrived.
 	noteForget = "forget"
 )

@@ -33,11 +33,12 @@ func (s *Server) Serve(ctx context.Context, stream io.ReadWriteCloser) error {
 	conn, err := wire.Open(ctx, stream, wire.Config{
 		Protocol: protocol, MaxFrame: maxFrame,
 		Calls: map[string]wire.Handler{
-			callKeep:  wire.Handle(s.keep),
-			callFile:  wire.Handle(s.file),
-			callStart: wire.Handle(s.start),
-			callWatch: wire.HandleStream(s.watch),
-			callKill:  wire.Handle(s.kill),
+			callKeep:   wire.Handle(s.keep),
+			callFile:   wire.Handle(s.file),
+			callStart:  wire.Handle(s.start),
+			callWatch:  wire.HandleStream(s.watch),
+			callRemove: wire.Handle(s.remove),
+			callKill:   wire.Handle(s.kill),
 		},
 		Notes: map[string]wire.Receiver{noteForget: wire.Receive(s.forget)},
 	})

@@ -178,6 +178,9 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 	})
 }
 
+// AskAgain turns off the switches that allow what would ask.
+func (s *Store) AskAgain(ctx context.Context, id string) error { return s.q.AskAgain(ctx, id) }
+
 // Working returns the ids of the conversations that have something to do.
 func (s *Store) Working(ctx context.Context) ([]string, error) { return s.q.Working(ctx) }
 

@@ -44,6 +44,8 @@ type Claim struct {
 	ProjectName string
 	ProjectKind string
 	ProjectPath string
+	// ProjectClosed is set if the project is being deleted, or is gone.
+	ProjectClosed bool
 }
 
 // Claim makes the lease's holder the owner of a working conversation, and
@@ -57,7 +59,7 @@ func (s *Store) Claim(ctx context.Context, id, leaseHolder string) (Claim, error
 		Conversation: fromRow(row.Conversation), Dismissed: row.Dismissed,
 		Crashed: row.Crashed, RecoveryAttempts: int(row.Conversation.RecoveryAttempts),
 		Username: row.Username, Instructions: row.Instructions,
-		ProjectName: row.ProjectName, ProjectKind: row.ProjectKind, ProjectPath: row.ProjectPath,
+		ProjectName: row.ProjectName, ProjectKind: row.ProjectKind, ProjectPath: row.ProjectPath, ProjectClosed: row.ProjectClosed,
 	}
 	if row.Member {
 		claim.Standing = accounts.Standing{

@@ -30,6 +30,9 @@ WHERE id = @id RETURNING *;
 -- name: Move :exec
 UPDATE conversations SET project_id = @project_id, work_dir = @work_dir WHERE id = @id;
 
+-- name: AskAgain :exec
+UPDATE conversations SET yolo = false, accept_edits = false WHERE id = @id;
+
 -- name: Reset :exec
 -- Its model may use a call's id again, which must not find the delegation of an earlier call.
 WITH forgotten AS (DELETE FROM delegation_requests WHERE conversation_id = @id),
@@ -60,7 +63,7 @@ WHERE c.id = @id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.p
 RETURNING sqlc.embed(c), before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
-    p.name AS project_name, p.kind AS project_kind, p.path AS project_path;
+    p.name AS project_name, p.kind AS project_kind, p.path AS project_path, p.closed AS project_closed;
 
 -- name: DisownAll :exec
 UPDATE conversations SET epoch = epoch + 1 WHERE status = 'working' AND owned;

@@ -13,6 +13,7 @@ import (
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/inbox/internal/query"
+	"github.com/elowend/elowen/internal/store/projects"
 )
 
 // MaxQueued bounds what people can queue for one conversation. Stops and the
@@ -30,6 +31,7 @@ const (
 	// The SQLSTATEs that the inbox_accept function raises.
 	codeNoConversation = "EL004"
 	codeFull           = "EL005"
+	codeClosed         = "EL006"
 )
 
 // ResultKey is the key under which a child's or a workflow's result is queued.
@@ -64,13 +66,13 @@ func (s *Store) Accept(ctx context.Context, conversationID, key string, input *j
 	return s.accept(ctx, params)
 }
 
-// AcceptFirst is [Store.Accept] for the batch that creates a conversation.
-func (s *Store) AcceptFirst(ctx context.Context, conversationID, key string, input *journal.Input) error {
+// Enqueue is [Store.Accept] for a batch, which holds the conversation. It has no limit.
+func (s *Store) Enqueue(ctx context.Context, conversationID, key string, input *journal.Input) error {
 	payload, _, err := journal.Encode(input)
 	if err != nil {
 		return err
 	}
-	return s.q.AcceptFirst(ctx, query.AcceptFirstParams{ConversationID: conversationID, Key: key, ID: input.ID, Payload: string(payload)})
+	return s.q.Enqueue(ctx, query.EnqueueParams{ConversationID: conversationID, Key: key, ID: input.ID, Payload: string(payload)})
 }
 
 // AcceptStop queues a request to stop the turn, and all input queued before.
@@ -85,6 +87,8 @@ func (s *Store) accept(ctx context.Context, params query.AcceptParams) (string, 
 	switch db.Code(err) {
 	case codeNoConversation:
 		return "", conversations.ErrNotFound
+	case codeClosed:
+		return "", projects.ErrClosed
 	case codeFull:
 		return "", ErrFull
 	}

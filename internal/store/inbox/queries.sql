@@ -1,7 +1,7 @@
 -- name: Accept :one
 SELECT inbox_accept(@conversation_id::text, @key::text, @id::text, @kind::text, (@payload::text)::json, @max_rows::integer, @title::text)::text;
 
--- name: AcceptFirst :exec
+-- name: Enqueue :exec
 SELECT inbox_accept(@conversation_id::text, @key::text, @id::text, 'input', (@payload::text)::json, 0, '');
 
 -- name: Pending :many

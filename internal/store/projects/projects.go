@@ -15,6 +15,9 @@ import (
 // ErrNotFound means that a project is absent, or that the account is no member.
 var ErrNotFound = fault.New(fault.NotFound, "project_not_found", "there is no such project")
 
+// ErrClosed refuses work in a project that is being deleted, or is gone.
+var ErrClosed = fault.New(fault.Conflict, "project_closed", "the project is being deleted, or has been: choose another")
+
 // Project is a directory on an execution target.
 type Project struct {
 	ID   string
@@ -22,7 +25,9 @@ type Project struct {
 	Kind string
 	Path string
 	// OwnerID is set for a personal project and for a computer.
-	OwnerID   *int64
+	OwnerID *int64
+	// Closed is set once its deletion has begun.
+	Closed    bool
 	CreatedAt time.Time
 }
 

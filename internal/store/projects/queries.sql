@@ -2,13 +2,13 @@
 INSERT INTO projects (id, name, kind, path, owner_id) VALUES (@id, @name, @kind, @path, sqlc.narg(owner_id)) RETURNING *;
 
 -- name: Get :one
-SELECT * FROM projects WHERE id = @id;
+SELECT * FROM projects WHERE id = @id AND id <> '';
 
 -- name: Members :many
 SELECT account_id FROM project_members WHERE project_id = @project_id ORDER BY account_id;
 
 -- name: List :many
-SELECT * FROM projects ORDER BY created_at, id;
+SELECT * FROM projects WHERE id <> '' ORDER BY created_at, id;
 
 -- name: ListFor :many
 SELECT p.* FROM projects p JOIN project_members m ON m.project_id = p.id
@@ -24,6 +24,6 @@ DELETE FROM project_members WHERE account_id = @account_id AND project_id <> ALL
 SELECT account_id, project_id FROM project_members WHERE account_id = ANY(@account_ids::bigint[]) ORDER BY project_id;
 
 -- name: DeleteUnshared :exec
-DELETE FROM projects p WHERE p.id = ANY(@ids::text[])
+DELETE FROM projects p WHERE p.id = ANY(@ids::text[]) AND NOT p.closed
   AND NOT EXISTS (SELECT FROM project_members m WHERE m.project_id = p.id)
   AND NOT EXISTS (SELECT FROM conversations c WHERE c.project_id = p.id);

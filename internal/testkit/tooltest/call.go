@@ -17,6 +17,7 @@ type call struct {
 
 func (c call) ID() string               { return "call-1" }
 func (c call) Agents() sdk.Agents       { return nil }
+func (c call) Projects() sdk.Projects   { return nil }
 func (c call) Workflows() sdk.Workflows { return nil }
 func (c call) Turn() sdk.Turn           { return c.host.Turn }
 func (c call) Executor() sdk.Executor   { return c.exec }

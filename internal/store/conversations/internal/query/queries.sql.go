@@ -22,6 +22,15 @@ func (q *Queries) Abandon(ctx context.Context, arg AbandonParams) error {
 	return err
 }
 
+const askAgain = `-- name: AskAgain :exec
+UPDATE conversations SET yolo = false, accept_edits = false WHERE id = $1
+`
+
+func (q *Queries) AskAgain(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, askAgain, id)
+	return err
+}
+
 const claim = `-- name: Claim :one
 UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $1 FOR NO KEY UPDATE) before, accounts a, projects p
@@ -30,7 +39,7 @@ WHERE c.id = $1 AND c.status = 'working' AND a.id = c.account_id AND p.id = c.pr
 RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
-    p.name AS project_name, p.kind AS project_kind, p.path AS project_path
+    p.name AS project_name, p.kind AS project_kind, p.path AS project_path, p.closed AS project_closed
 `
 
 type ClaimParams struct {
@@ -53,6 +62,7 @@ type ClaimRow struct {
 	ProjectName    string
 	ProjectKind    string
 	ProjectPath    string
+	ProjectClosed  bool
 }
 
 // Both sides name the id: joined on it, the plan reads every working conversation.
@@ -104,6 +114,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.ProjectName,
 		&i.ProjectKind,
 		&i.ProjectPath,
+		&i.ProjectClosed,
 	)
 	return i, err
 }

@@ -36,27 +36,6 @@ func (q *Queries) Accept(ctx context.Context, arg AcceptParams) (string, error) 
 	return column_1, err
 }
 
-const acceptFirst = `-- name: AcceptFirst :exec
-SELECT inbox_accept($1::text, $2::text, $3::text, 'input', ($4::text)::json, 0, '')
-`
-
-type AcceptFirstParams struct {
-	ConversationID string
-	Key            string
-	ID             string
-	Payload        string
-}
-
-func (q *Queries) AcceptFirst(ctx context.Context, arg AcceptFirstParams) error {
-	_, err := q.db.Exec(ctx, acceptFirst,
-		arg.ConversationID,
-		arg.Key,
-		arg.ID,
-		arg.Payload,
-	)
-	return err
-}
-
 const acknowledge = `-- name: Acknowledge :exec
 UPDATE inbox SET payload = NULL WHERE conversation_id = $1 AND key = $2
 `
@@ -68,6 +47,27 @@ type AcknowledgeParams struct {
 
 func (q *Queries) Acknowledge(ctx context.Context, arg AcknowledgeParams) error {
 	_, err := q.db.Exec(ctx, acknowledge, arg.ConversationID, arg.Key)
+	return err
+}
+
+const enqueue = `-- name: Enqueue :exec
+SELECT inbox_accept($1::text, $2::text, $3::text, 'input', ($4::text)::json, 0, '')
+`
+
+type EnqueueParams struct {
+	ConversationID string
+	Key            string
+	ID             string
+	Payload        string
+}
+
+func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) error {
+	_, err := q.db.Exec(ctx, enqueue,
+		arg.ConversationID,
+		arg.Key,
+		arg.ID,
+		arg.Payload,
+	)
 	return err
 }
 

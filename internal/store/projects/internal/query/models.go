@@ -12,6 +12,7 @@ type Project struct {
 	Kind      string
 	Path      string
 	OwnerID   *int64
+	Closed    bool
 	CreatedAt time.Time
 }
 

@@ -22,7 +22,7 @@ func (q *Queries) AddMember(ctx context.Context, arg AddMemberParams) error {
 }
 
 const create = `-- name: Create :one
-INSERT INTO projects (id, name, kind, path, owner_id) VALUES ($1, $2, $3, $4, $5) RETURNING id, name, kind, path, owner_id, created_at
+INSERT INTO projects (id, name, kind, path, owner_id) VALUES ($1, $2, $3, $4, $5) RETURNING id, name, kind, path, owner_id, closed, created_at
 `
 
 type CreateParams struct {
@@ -48,13 +48,14 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) (Project, error)
 		&i.Kind,
 		&i.Path,
 		&i.OwnerID,
+		&i.Closed,
 		&i.CreatedAt,
 	)
 	return i, err
 }
 
 const deleteUnshared = `-- name: DeleteUnshared :exec
-DELETE FROM projects p WHERE p.id = ANY($1::text[])
+DELETE FROM projects p WHERE p.id = ANY($1::text[]) AND NOT p.closed
   AND NOT EXISTS (SELECT FROM project_members m WHERE m.project_id = p.id)
   AND NOT EXISTS (SELECT FROM conversations c WHERE c.project_id = p.id)
 `
@@ -65,7 +66,7 @@ func (q *Queries) DeleteUnshared(ctx context.Context, ids []string) error {
 }
 
 const get = `-- name: Get :one
-SELECT id, name, kind, path, owner_id, created_at FROM projects WHERE id = $1
+SELECT id, name, kind, path, owner_id, closed, created_at FROM projects WHERE id = $1 AND id <> ''
 `
 
 func (q *Queries) Get(ctx context.Context, id string) (Project, error) {
@@ -77,6 +78,7 @@ func (q *Queries) Get(ctx context.Context, id string) (Project, error) {
 		&i.Kind,
 		&i.Path,
 		&i.OwnerID,
+		&i.Closed,
 		&i.CreatedAt,
 	)
 	return i, err
@@ -97,7 +99,7 @@ func (q *Queries) KeepMemberships(ctx context.Context, arg KeepMembershipsParams
 }
 
 const list = `-- name: List :many
-SELECT id, name, kind, path, owner_id, created_at FROM projects ORDER BY created_at, id
+SELECT id, name, kind, path, owner_id, closed, created_at FROM projects WHERE id <> '' ORDER BY created_at, id
 `
 
 func (q *Queries) List(ctx context.Context) ([]Project, error) {
@@ -115,6 +117,7 @@ func (q *Queries) List(ctx context.Context) ([]Project, error) {
 			&i.Kind,
 			&i.Path,
 			&i.OwnerID,
+			&i.Closed,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -128,7 +131,7 @@ func (q *Queries) List(ctx context.Context) ([]Project, error) {
 }
 
 const listFor = `-- name: ListFor :many
-SELECT p.id, p.name, p.kind, p.path, p.owner_id, p.created_at FROM projects p JOIN project_members m ON m.project_id = p.id
+SELECT p.id, p.name, p.kind, p.path, p.owner_id, p.closed, p.created_at FROM projects p JOIN project_members m ON m.project_id = p.id
 WHERE m.account_id = $1 ORDER BY p.created_at, p.id
 `
 
@@ -147,6 +150,7 @@ func (q *Queries) ListFor(ctx context.Context, accountID int64) ([]Project, erro
 			&i.Kind,
 			&i.Path,
 			&i.OwnerID,
+			&i.Closed,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err

@@ -1,0 +1,110 @@
+package manage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/project"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/audit"
+	"github.com/elowend/elowen/internal/store/projects"
+	"github.com/elowend/elowen/internal/turn"
+	"github.com/elowend/elowen/plugins/sdk"
+)
+
+// deletingPlugin passes on a person's wish, through the gate. No other plugin can begin a deletion.
+const deletingPlugin = "project"
+
+var (
+	errSubAgent  = fault.New(fault.Forbidden, turn.ErrSubAgent.Code, "a sub-agent stays in its caller's project, and changes none")
+	errNotPlugin = fault.New(fault.Forbidden, "plugin_cannot_delete", "a plugin cannot delete a project")
+)
+
+// requests is the service as one tool call sees it.
+type requests struct {
+	*Service
+	caller turn.ProjectCaller
+}
+
+// For binds the service to a tool call.
+func (s *Service) For(caller turn.ProjectCaller) sdk.Projects { return requests{s, caller} }
+
+func (r requests) List(ctx context.Context) ([]sdk.ProjectState, error) {
+	own, err := r.Store.Projects.ListFor(ctx, r.caller.Conversation.AccountID)
+	list := make([]sdk.ProjectState, len(own))
+	for i, p := range own {
+		list[i] = sdk.ProjectState{Project: describe(p), Online: r.Projects.Online(p)}
+	}
+	return list, err
+}
+
+// acting returns the account that a change is made for.
+func (r requests) acting(ctx context.Context) (context.Context, accounts.Account, error) {
+	if r.caller.Conversation.ParentID() != "" {
+		return ctx, accounts.Account{}, errSubAgent
+	}
+	who, err := r.Store.Accounts.Get(ctx, r.caller.Conversation.AccountID)
+	return audit.WithActor(ctx, audit.Actor{AccountID: who.ID, Name: who.Username}), who, err
+}
+
+func (r requests) find(ctx context.Context, who accounts.Account, name string) (projects.Project, error) {
+	own, err := r.Store.Projects.ListFor(ctx, who.ID)
+	if i := slices.IndexFunc(own, func(p projects.Project) bool { return p.ID == name || strings.EqualFold(p.Name, name) }); i >= 0 {
+		return own[i], nil
+	}
+	return projects.Project{}, cmp.Or[error](err, projects.ErrNotFound)
+}
+
+func (r requests) Create(ctx context.Context, name string, kind sdk.ProjectKind, path string) (sdk.Project, error) {
+	ctx, who, err := r.acting(ctx)
+	if err != nil {
+		return sdk.Project{}, err
+	}
+	p, err := r.Service.Create(ctx, who, name, kind, path)
+	return describe(p), err
+}
+
+func (r requests) Switch(ctx context.Context, name, dir string) (string, error) {
+	ctx, who, err := r.acting(ctx)
+	if err != nil {
+		return "", err
+	}
+	p, err := r.find(ctx, who, name)
+	if err != nil {
+		return "", err
+	}
+	place, err := r.Projects.Locate(ctx, who, project.Place{ProjectID: p.ID, WorkDir: dir})
+	if err != nil {
+		return "", err
+	}
+	id := r.caller.Conversation.ID
+	if live, err := r.Store.Delegations.Live(ctx, []string{id}); err != nil {
+		return "", err
+	} else if live[id] > 0 {
+		return "", fault.New(fault.Conflict, "conversation_busy", "the conversation cannot move while its sub-agents or workflows run")
+	}
+	r.caller.Move(place)
+	return place.WorkDir, nil
+}
+
+// Delete only begins, since the deletion may stop the very turn that asks.
+func (r requests) Delete(ctx context.Context, name, confirmedPath string) error {
+	ctx, who, err := r.acting(ctx)
+	if err != nil {
+		return err
+	} else if r.caller.Plugin != deletingPlugin {
+		return errNotPlugin
+	}
+	p, err := r.find(ctx, who, name)
+	if err != nil {
+		return err
+	}
+	var choice Choice
+	if confirmedPath != "" {
+		choice = Choice{DeleteFiles: true, Paths: []string{confirmedPath}}
+	}
+	return r.begin(ctx, who, p.ID, choice)
+}
