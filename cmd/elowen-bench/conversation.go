@@ -32,7 +32,7 @@ func (r *rig) converse(ctx context.Context, n int) ([]conversation, error) {
 	all := make([]conversation, n)
 	return all, forEach(ctx, n, callers, func(ctx context.Context, i int) error {
 		var created contract.Conversation
-		err := r.api.Call(ctx, http.MethodPost, "/conversations", contract.NewConversation{}, &created)
+		err := r.api.Call(ctx, http.MethodPost, "/conversations", contract.NewConversation{ProjectID: r.project}, &created)
 		all[i] = conversation("/conversations/" + created.ID)
 		return err
 	})

@@ -41,6 +41,8 @@ func (t *trial) allFaults() []fault {
 		{"connections cut", 7, func(ctx context.Context) error { return t.breakLinks(ctx, t.proxy.Cut) }},
 		{"connections silenced, then cut", 7, func(ctx context.Context) error { return t.breakLinks(ctx, t.proxy.Hang) }},
 		{"commit not acknowledged", 26, t.loseAcknowledgement},
+		{"computer's link cut", 12, t.cutComputer},
+		{"computer paused", 3, func(ctx context.Context) error { return t.freeze(ctx, t.computer.process.Process.Pid) }},
 		{"provider failed in mid-stream", 8, t.failProvider},
 	}
 }
@@ -97,6 +99,7 @@ func (t *trial) killDaemon(ctx context.Context) error {
 	}
 	err := t.launch(ctx)
 	t.users.API.Store(t.api)
+	t.link.Restore(t.api.URL)
 	return err
 }
 
@@ -190,6 +193,19 @@ func (t *trial) breakLinks(ctx context.Context, how func()) error {
 	}
 	how()
 	defer t.proxy.Restore()
+	return t.linger(ctx)
+}
+
+func (t *trial) cutComputer(ctx context.Context) error {
+	if err := t.awaitComputer(ctx); err != nil {
+		return err
+	}
+	// So that work has resumed on it by then.
+	if err := t.linger(ctx); err != nil {
+		return err
+	}
+	t.link.Cut()
+	defer t.link.Restore(t.api.URL)
 	return t.linger(ctx)
 }
 

@@ -32,6 +32,10 @@ type rig struct {
 	// echo gets the output of every daemon.
 	echo io.Writer
 
+	// project is that of new conversations, or empty for the first.
+	project  string
+	computer *computer
+
 	// Both are from the latest launch.
 	daemon *instance.Process
 	api    *client.Client
@@ -107,6 +111,7 @@ func (r *rig) kill() {
 
 // stop ends all but PostgreSQL.
 func (r *rig) stop() {
+	r.computer.quit()
 	if r.daemon != nil {
 		r.kill()
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/chaos"
 	"github.com/elowend/elowen/internal/cluster"
 	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/testkit/instance"
 	"github.com/elowend/elowen/internal/testkit/pgtest"
 	"github.com/elowend/elowen/internal/testkit/scripted"
 )
@@ -36,7 +37,9 @@ type trial struct {
 	provider *scripted.Server
 	users    *chaos.People
 	proxy    *pgtest.Proxy
-	log      *os.File
+	// link is the computer's way to the daemon.
+	link *instance.Relay
+	log  *os.File
 
 	dice   *rand.Rand
 	caused map[string]int
@@ -81,9 +84,22 @@ func (t *trial) setUp(ctx context.Context) (err error) {
 	for _, rule := range chaos.Rules() {
 		err = errors.Join(err, t.api.Call(ctx, http.MethodPost, "/rules", rule, nil))
 	}
+	if err := errors.Join(err, t.pairBehindRelay(ctx)); err != nil {
+		return err
+	}
 	t.users.API.Store(t.api)
 	retry := map[string]int{"maxAttempts": 20, "baseDelayMs": 20, "maxDelayMs": 200, "budgetMs": 60_000}
-	return errors.Join(err, t.set(ctx, map[string]any{"retry": retry}), os.WriteFile(t.marksPath(), nil, 0o600))
+	return errors.Join(t.set(ctx, map[string]any{"retry": retry}), os.WriteFile(t.marksPath(), nil, 0o600))
+}
+
+func (t *trial) pairBehindRelay(ctx context.Context) (err error) {
+	if t.link, err = instance.StartRelay(t.api.URL); err != nil {
+		return err
+	}
+	if err = t.pair(ctx, t.link.URL()); err == nil {
+		t.users.Computer = t.computer.id
+	}
+	return err
 }
 
 func (t *trial) marksPath() string { return filepath.Join(t.home.Workspace(), chaos.MarksFile) }
@@ -140,12 +156,12 @@ func (t *trial) evidence() (chaos.Evidence, error) {
 }
 
 // strays are commands that still run in the workspace, and copies of the program
-// other than the daemon and its runners.
+// other than the daemon, its runners and the computer.
 func (t *trial) strays() (strays []string) {
 	all, _ := processes() // the daemon could not have run without /proc
 	for _, p := range all {
 		program := p.link("exe") == t.rig.binary || strings.HasPrefix(p.command(), t.rig.binary+" ")
-		if p.pid == t.daemon.Pid || (program && p.parent == t.daemon.Pid) {
+		if p.pid == t.daemon.Pid || p.pid == t.computer.process.Process.Pid || (program && p.parent == t.daemon.Pid) {
 			continue
 		}
 		if program || p.link("cwd") == t.home.Workspace() {
@@ -158,6 +174,9 @@ func (t *trial) strays() (strays []string) {
 // release ends what the trial has added to its rig.
 func (t *trial) release() (err error) {
 	t.provider.Close()
+	if t.link != nil {
+		t.link.Close()
+	}
 	if t.proxy != nil {
 		err = t.proxy.Close()
 	}

@@ -11,6 +11,7 @@ type outcome string
 const (
 	succeeded   outcome = "done"
 	interrupted outcome = "interrupted"
+	lost        outcome = "lost with the link"
 	denied      outcome = "denied"
 	notRun      outcome = "cancelled"
 	unexplained outcome = ""
@@ -22,6 +23,8 @@ func (c *checker) outcomeOf(in *conversation, result entry) outcome {
 		return succeeded
 	case strings.HasPrefix(result.Text, "interrupted, outcome unknown"):
 		return interrupted
+	case strings.HasPrefix(result.Text, "LOCAL_EXECUTION_LOST"):
+		return lost
 	case c.decisions[result.CallID] == "deny" && strings.Contains(result.Text, denial):
 		return denied
 	case strings.HasPrefix(result.Text, "Not run: the turn failed"):
@@ -93,7 +96,7 @@ func (c *checker) checkEffect(in *conversation, call toolCall, said outcome, tim
 	if call.Name != "Bash" {
 		return
 	}
-	if said == interrupted {
+	if said == interrupted || said == lost {
 		said += [...]outcome{" before their mark", " after their mark"}[min(times, 1)]
 	}
 	c.Work["commands "+string(said)]++

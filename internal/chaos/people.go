@@ -41,6 +41,8 @@ type Account struct {
 type People struct {
 	Seed   uint64
 	Models []string
+	// Computer is the project that every other conversation works in.
+	Computer string
 	// API is nil while there is no daemon.
 	API atomic.Pointer[client.Client]
 
@@ -75,6 +77,9 @@ func (p *People) converse(ctx context.Context, name string) error {
 	throw := dice(p.Seed, name)
 	var c contract.Conversation
 	options := contract.NewConversation{Title: name, Model: p.Models[throw.IntN(len(p.Models))]}
+	if throw.IntN(2) == 0 {
+		options.ProjectID = p.Computer
+	}
 	if err := p.call(ctx, http.MethodPost, "/conversations", options, &c); err != nil {
 		return err
 	}
@@ -144,6 +149,9 @@ func (p *People) answerWaits(ctx context.Context, id string) error {
 		return err
 	}
 	for _, wait := range waits.Items {
+		if wait.ComputerID != "" {
+			continue
+		}
 		answer := contract.WaitAnswer{Decision: "once"}
 		if dice(p.Seed, "answer "+wait.CallID+wait.NodeID).IntN(8) == 0 {
 			answer = contract.WaitAnswer{Decision: "deny", Reason: denial}

@@ -31,12 +31,14 @@ func (r *run) readInbox() error {
 
 func isStop(row inbox.Row) bool { return row.Input == nil }
 
+func startsTurn(row inbox.Row) bool { return !row.Input.Quiet }
+
 func (r *run) stopRequested() bool { return slices.ContainsFunc(r.queue, isStop) }
 
 // admit moves the queue into the journal. What is behind a command waits for its result.
 func (r *run) admit() error {
 	count := cmp.Or(slices.IndexFunc(r.queue, isShell)+1, len(r.queue))
-	if slices.ContainsFunc(r.queue[:count], func(row inbox.Row) bool { return !row.Input.Quiet }) {
+	if slices.ContainsFunc(r.queue[:count], startsTurn) {
 		// Input enters even if its model is gone. The model call then says so.
 		if err := r.ensureSetup(); err != nil && fault.From(err) == nil {
 			return err
@@ -49,7 +51,7 @@ func (r *run) admit() error {
 // queued before the request without starting a turn for it.
 func (r *run) stop() error {
 	count := slices.IndexFunc(r.queue, isStop) + 1
-	stopsSomething := r.state.InTurn || slices.ContainsFunc(r.queue[:count-1], func(row inbox.Row) bool { return !row.Input.Quiet })
+	stopsSomething := r.state.InTurn || slices.ContainsFunc(r.queue[:count-1], startsTurn)
 	if r.partial != nil {
 		if err := r.stage(r.partial); err != nil {
 			return err

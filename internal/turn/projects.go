@@ -3,6 +3,7 @@ package turn
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
@@ -55,10 +56,11 @@ func (r *run) move(to project.Place) error {
 // endClosed journals what is queued for a project that is being deleted, or is
 // gone, and runs none of it.
 func (r *run) endClosed() error {
+	endsSomething := r.state.InTurn || slices.ContainsFunc(r.queue, startsTurn)
 	if err := r.closeCalls("Not run: " + projects.ErrClosed.Message); err != nil {
 		return err
 	}
-	if err := r.enter(len(r.queue), true); err != nil {
+	if err := r.enter(len(r.queue), true); err != nil || !endsSomething {
 		return err
 	}
 	return r.fail(projects.ErrClosed.Code, projects.ErrClosed.Message)

@@ -91,7 +91,7 @@ func (s *Service) takeStep(ctx context.Context, p projects.Project, d *deletions
 	case computerPart: // on connecting it ends what was stopped while it was away
 		_, err = s.Projects.Computers.Reach(ctx, p.ID)
 	case sandboxPart:
-		err = s.Projects.RemoveSandboxes(ctx, p.ID)
+		err = s.Projects.Sandboxes.Remove(ctx, p.ID)
 	case filesPart:
 		d.Kept, err = s.removeFiles(ctx, p, d.Paths)
 	default:

@@ -85,9 +85,12 @@ func (c *Computer) Cut() {
 	c.Await(false)
 }
 
-// Restore lets it reach the daemon, wherever that listens now, and returns once it has.
+// Reconnect lets it reach the daemon, wherever that listens now.
+func (c *Computer) Reconnect() { c.relay.Restore(c.instance.Client.URL) }
+
+// Restore is [Computer.Reconnect], and returns once it is online.
 func (c *Computer) Restore() {
-	c.relay.Restore(c.instance.Client.URL)
+	c.Reconnect()
 	c.Await(true)
 }
 

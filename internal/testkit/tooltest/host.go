@@ -185,3 +185,6 @@ func (h *Host) ReadFile(name string) string {
 	require.NoError(h.t, err)
 	return string(data)
 }
+
+// AddProjectCleanup implements [sdk.Host]. No project is deleted here.
+func (h *Host) AddProjectCleanup(sdk.ProjectCleanup) {}
