@@ -45,3 +45,13 @@ func (s *scene) approvedDevice() string {
 	s.asRoot.Call(http.MethodPost, "/auth/device/codes/"+code.UserCode, contract.DeviceDecision{Approve: true}, nil)
 	return code.DeviceCode
 }
+
+// spareProject is a personal one, which is deleted again when the scene ends.
+func (s *scene) spareProject() string {
+	s.asRoot.Set(map[string]any{"personalProjectLimit": 100})
+	id := s.creator(s.asOwner)("/projects", object{"name": s.newName(), "kind": "managed"})()
+	s.t.Cleanup(func() {
+		_ = s.asRoot.Client.Call(s.Context, http.MethodPost, "/projects/"+id+"/deletion", object{}, nil)
+	})
+	return id
+}

@@ -74,7 +74,7 @@ func (s *scene) things() map[string]func() string {
 		"token":        owners("/auth/tokens", object{"name": theOwner}),
 		"heading":      s.setHeading,
 
-		"spareProject":   owners("/projects", object{"name": s.newName(), "kind": "managed"}),
+		"spareProject":   s.spareProject,
 		"computer":       s.newComputer,
 		"pairing":        s.pairSelf,
 		"userCode":       func() string { return s.newDeviceCode().UserCode },
