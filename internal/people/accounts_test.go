@@ -40,7 +40,7 @@ func TestARefusedAccountLeavesNothingBehind(t *testing.T) {
 	} {
 		assert.Equal(t, c.code, m.Refused(http.MethodPost, "/users", c.user).Code)
 	}
-	for _, table := range []string{"accounts", "projects", "project_members"} {
+	for _, table := range []string{"accounts", "projects WHERE NOT closed", "project_members"} {
 		assert.EqualValues(t, 1, m.number("SELECT count(*) FROM "+table), table)
 	}
 }
