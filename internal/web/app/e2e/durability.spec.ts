@@ -22,17 +22,20 @@ test("killing the daemon mid-reply loses nothing and repeats nothing", async ({ 
   await expect(page.getByText("Once upon a time")).toBeVisible();
   await stage.kill();
   await expect(page.getByText("Reconnecting")).toBeVisible();
+  await stage.release("half");
+  await stage.start();
+  const told = ["Tell a story", /^Once upon a time it ended well\./];
+  await expectMessages(page, told);
+  await expect(page.getByText("Once upon a time")).toHaveCount(1);
+  await expect(page.getByText("Reconnecting")).toBeHidden();
+
+  await stage.script({ Thank: [{ text: "You are welcome." }] });
+  await stage.kill();
   await say(page, "Thank you");
   await expect(page.getByText("Not sent yet")).toBeVisible();
-
   await stage.start();
-  await expect(page.getByText("Reconnecting")).toBeHidden({ timeout: 60_000 });
-  await expect(page.getByText("Not sent yet")).toBeHidden();
-  await stage.release("half");
-  await expect(transcript(page).getByRole("status")).toHaveText("Ready");
-  for (const text of ["Tell a story", "Once upon a time", "it ended well.", "Thank you"]) {
-    await expect(transcript(page).getByText(text)).toHaveCount(1);
-  }
+  await expectMessages(page, [...told, "Thank you", "You are welcome."]);
+  await expect(transcript(page).getByText("Thank you")).toHaveCount(1);
 });
 
 test("a message sent offline outlives a reload, and counts once though its answer is lost", async ({
