@@ -1001,6 +1001,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{id}/deletion": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show what deleting a project would do, or how far that has come */
+        get: operations["previewProjectDeletion"];
+        put?: never;
+        /** Delete a project, or try again */
+        post: operations["deleteProject"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/providers": {
         parameters: {
             query?: never;
@@ -1858,6 +1876,38 @@ export interface components {
             /** @description Absent for all of the caller's. */
             tools?: string[] | null;
         };
+        Deletion: {
+            askedBy: string;
+            blockedBy?: string;
+            deleteFiles?: boolean;
+            done: boolean;
+            /** @description Confirmed paths that were left, because they were no longer what had been confirmed. */
+            kept?: string[] | null;
+            /** @description With deleteFiles: the outlook's paths, to confirm them. */
+            paths?: string[] | null;
+            reason?: string;
+            /** @description The participants that have yet to take their step, in order. */
+            remaining: string[];
+        };
+        DeletionChoice: {
+            deleteFiles?: boolean;
+            /** @description With deleteFiles: the outlook's paths, to confirm them. */
+            paths?: string[] | null;
+        };
+        DeletionOutlook: {
+            begun?: components["schemas"]["Deletion"];
+            /**
+             * Format: int64
+             * @description They stay, and move to their owners' other projects.
+             */
+            conversations: number;
+            /** @description Why those cannot be deleted. */
+            obstacle?: string;
+            /** @description Where its files are. */
+            paths: string[];
+            /** @description The people who have no other project. Any of them stops the deletion. */
+            stranded: string[];
+        };
         DeviceCode: {
             /** @description The secret to poll with. */
             deviceCode: string;
@@ -2389,6 +2439,8 @@ export interface components {
             startedAt: string;
         };
         Project: {
+            /** @description Its deletion has begun, so nothing starts there. */
+            deleting?: boolean;
             id: string;
             kind: string;
             name: string;
@@ -2868,6 +2920,9 @@ export type Context = components['schemas']['Context'];
 export type Conversation = components['schemas']['Conversation'];
 export type ConversationChange = components['schemas']['ConversationChange'];
 export type Definition = components['schemas']['Definition'];
+export type Deletion = components['schemas']['Deletion'];
+export type DeletionChoice = components['schemas']['DeletionChoice'];
+export type DeletionOutlook = components['schemas']['DeletionOutlook'];
 export type DeviceCode = components['schemas']['DeviceCode'];
 export type DeviceDecision = components['schemas']['DeviceDecision'];
 export type DeviceLogin = components['schemas']['DeviceLogin'];
@@ -4834,6 +4889,11 @@ export interface operations {
                         event: "deleted";
                         id?: string;
                     } | {
+                        data: components["schemas"]["Ref"];
+                        /** @enum {string} */
+                        event: "project";
+                        id?: string;
+                    } | {
                         data: components["schemas"]["Revision"];
                         /** @enum {string} */
                         event: "retryPolicy";
@@ -5382,6 +5442,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    previewProjectDeletion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeletionOutlook"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteProject: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeletionChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deletion"];
                 };
             };
             /** @description Error */
