@@ -24,18 +24,19 @@ build:
 # If the install fails, the daemon either has a database in its configuration or says what it needs.
 run: build
 	@[ -n "$$ELOWEN_DATABASE_URL" ] || .ci/install postgresql || true
-	exec bin/elowen serve
+	@.ci/install bwrap || true
+	$(WITH_TOOLS) exec bin/elowen serve
 
 # Naming PACKAGES leaves the web app out.
 test: test-go $(if $(filter file,$(origin PACKAGES)),test-web)
 
 test-go:
-	@.ci/install postgresql rg pdftotext
+	@.ci/install postgresql rg pdftotext bwrap podman
 	$(WITH_TOOLS) $(WITH_DATABASE) \
 		env CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) -timeout 15m $(TESTFLAGS) $(PACKAGES)
 
 test-web: $(WEB_MODULES)
-	@.ci/install postgresql rg chromium
+	@.ci/install postgresql rg chromium bwrap
 	$(IN_WEB) npm test
 	$(WITH_DATABASE) sh -c '$(IN_WEB) exec npx playwright test --project=tests $(WEBFLAGS)'
 

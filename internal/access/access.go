@@ -34,6 +34,9 @@ type Authority struct {
 	ReadOnly bool
 	// Unattended turns every remaining ask into deny.
 	Unattended bool
+	// Exposed allows no command by default. It is for commands that run unconfined
+	// among files that others write, where even `git status` can run their program.
+	Exposed bool
 	// Protected lists the absolute paths on this machine that the guard refuses
 	// under any root. A command that descends into directories, like grep -r, is
 	// allowed by default only where it would meet none of them. Nil means

@@ -16,6 +16,7 @@ func (a Authority) decideCommand(ctx context.Context, tool string, rules []Rule,
 	wholeLine := Rule{Tool: escape(tool), Command: escape(line), Action: Allow}
 	j := judge{
 		rules:    rules,
+		exposed:  a.Exposed,
 		approved: lastMatch(rules, func(r Rule) bool { return r.Action == Allow && r.Command == wholeLine.Command }),
 		spanning: spanningRule(rules, s.statements),
 	}
@@ -51,7 +52,8 @@ func (a Authority) decideCommand(ctx context.Context, tool string, rules []Rule,
 
 // judge holds the rules for one line. Its numbers are their indexes, or -1.
 type judge struct {
-	rules []Rule
+	rules   []Rule
+	exposed bool
 	// approved allows this very line, as "always" saves it.
 	approved int
 	// spanning matches several commands at once.
@@ -85,6 +87,8 @@ func (j judge) decide(p part, places *places) Verdict {
 	switch winner = max(winner, j.approved); {
 	case winner >= 0:
 		return verdictOf(j.rules[winner])
+	case harmless && j.exposed:
+		return Verdict{Action: Ask, Reason: fmt.Sprintf("`%.200s` needs approval, since it runs outside a sandbox among files that others can write", p.text)}
 	case harmless:
 		return Verdict{Action: Allow}
 	case p.opaque:

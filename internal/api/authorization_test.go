@@ -103,7 +103,7 @@ func authorizationRows() []row {
 		on("POST /conversations/$conversation/shell", conversations, 202).with(`{"command":"true"}`),
 		on("GET /conversations/$conversation/attachments/$attachment", conversations, 200).showsOnly(theOwner),
 		on("GET /conversations/$conversation/messages/$picture/images/0", conversations, 200),
-		on("GET /conversations/$conversation/files", conversations, 403).because("no_sandbox"),
+		on("GET /conversations/$conversation/files", conversations, 200),
 		on("GET /search?q=owner", anyAccount, 200).given("turn").showsOnly(theOwner),
 		on("GET /search?q=owner&scope=instance", administrators, 200).given("turn").showsOnly(anAdministrator).variant(),
 		on("GET /commands", anyAccount, 200),
@@ -139,6 +139,13 @@ func authorizationRows() []row {
 
 		on("GET /projects/$spareProject/deletion", ownProjects, 200),
 		on("POST /projects/$spareProject/deletion", ownProjects, 200).with(`{}`),
+		on("GET /projects/$managed/sandbox", ownProjects, 200),
+		on("PATCH /projects/$managed", ownProjects, 200).with(`{"network":false}`),
+		on("GET /projects/$managed/snapshots", project, 200).given("snapshot").showsOnly(theOwner),
+		on("POST /projects/$managed/snapshots", project, 201).with(`{}`),
+		on("POST /projects/$managed/snapshots/$snapshot/restore", project, 204),
+		on("DELETE /projects/$managed/snapshots/$snapshot", project, 204),
+
 		on("POST /computers", anyAccount, 201).with(`{"name":"$name","dirs":["/work"]}`),
 		on("GET /computers", anyAccount, 200).given("computer").showsOnly(theOwner),
 		on("GET /computers/$computer/usage", owners("computer"), 200),

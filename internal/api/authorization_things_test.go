@@ -74,7 +74,10 @@ func (s *scene) things() map[string]func() string {
 		"token":        owners("/auth/tokens", object{"name": theOwner}),
 		"heading":      s.setHeading,
 
-		"spareProject":   s.spareProject,
+		"spareProject": s.spareProject,
+		"managed":      s.managedProject,
+		"snapshot":     func() string { return owners("/projects/"+s.thing("managed")+"/snapshots", object{"name": theOwner})() },
+
 		"computer":       s.newComputer,
 		"pairing":        s.pairSelf,
 		"userCode":       func() string { return s.newDeviceCode().UserCode },

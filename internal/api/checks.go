@@ -18,8 +18,12 @@ func (s *Server) listChecks(ctx context.Context, _ *none) (*body[contract.List[c
 	if err != nil {
 		return nil, err
 	}
+	sandboxes, err := s.sandboxChecks(ctx)
+	if err != nil {
+		return nil, err
+	}
 	providers, err := s.Door.List(ctx)
-	checks := slices.Concat(databaseChecks(server), providerChecks(providers), []contract.Check{
+	checks := slices.Concat(databaseChecks(server), providerChecks(providers), sandboxes, []contract.Check{
 		check("vault", "the key opens every secret", s.Vault.Problem(), ""),
 		check("settings", "readable", s.Settings.Current().Problem, "elowen settings reset"),
 	})

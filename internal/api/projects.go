@@ -29,7 +29,7 @@ func (s *Server) listProjects(ctx context.Context, in *projectFilter) (*body[con
 	} else if in.All {
 		list, err = s.Store.Projects.List(ctx)
 	}
-	return all(mapped(list, s.viewProject), err)
+	return all(mapped(list, func(p projects.Project) contract.Project { return s.viewProject(ctx, p) }), err)
 }
 
 func (s *Server) createProject(ctx context.Context, in *body[contract.NewProject]) (*body[contract.Project], error) {
@@ -38,12 +38,12 @@ func (s *Server) createProject(ctx context.Context, in *body[contract.NewProject
 		return nil, err
 	}
 	p, err := s.Manager.Create(ctx, who, in.Body.Name, sdk.ProjectKind(in.Body.Kind), in.Body.Path)
-	return reply(s.viewProject(p), err)
+	return reply(s.viewProject(ctx, p), err)
 }
 
-func (s *Server) viewProject(p projects.Project) contract.Project {
+func (s *Server) viewProject(ctx context.Context, p projects.Project) contract.Project {
 	return contract.Project{
 		ID: p.ID, Name: p.Name, Kind: p.Kind, Path: p.Path, Personal: p.OwnerID != nil,
-		Online: s.Projects.Online(p), Deleting: p.Closed,
+		Online: s.Projects.Online(ctx, p, callerOf(ctx).Admin), Deleting: p.Closed,
 	}
 }

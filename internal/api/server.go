@@ -119,6 +119,7 @@ func New(config Config) *Server {
 	s.processRoutes()
 	s.ruleRoutes()
 	s.projectRoutes()
+	s.sandboxRoutes()
 	s.computerRoutes()
 	s.deviceRoutes()
 	s.providerRoutes()

@@ -104,7 +104,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 func (a *app) rootCommand() *cobra.Command {
 	chat := a.chatCommand()
 	root := group("elowen", "A self-hosted AI agent whose accepted work is never lost",
-		a.serveCommand(), a.runnerCommand(), a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand(),
+		a.serveCommand(), a.runnerCommand(), sandboxCommand(), a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand(),
 		chat, a.runCommand(), a.conversationCommand(), a.answerCommand(), a.workflowCommand(), a.agentCommand(),
 		a.providerCommand(), a.modelCommand(),
 		a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),

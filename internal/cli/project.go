@@ -29,7 +29,7 @@ func (a *app) projectCommand() *cobra.Command {
 		},
 	}.command(a)
 	list.Flags().BoolVar(&all, "all", false, "as an administrator, also those of which you are no member")
-	return group("project", "Look after the places where conversations work", list, a.projectAddCommand(), a.projectDeleteCommand())
+	return group("project", "Look after the places where conversations work", list, a.projectAddCommand(), a.projectSetCommand(), a.snapshotCommand(), a.projectDeleteCommand())
 }
 
 func (a *app) projectAddCommand() *cobra.Command {

@@ -25,7 +25,7 @@ func (a *app) serveCommand() *cobra.Command {
 		return daemon.Run(ctx, daemon.Options{
 			Home: dir, Listen: listen, Version: a.Version, Plugins: a.Plugins, Getenv: a.Getenv,
 			Out: a.Stdout, Logger: slog.New(slog.NewTextHandler(a.Stderr, nil)),
-			RunnerCommand: []string{self, "runner"}, RunnerLog: a.Stderr,
+			RunnerCommand: []string{self, "runner"}, RunnerLog: a.Stderr, SandboxCommand: []string{self, "sandbox"},
 		})
 	})
 	listenFlag(command, &listen)

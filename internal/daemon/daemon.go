@@ -30,7 +30,6 @@ import (
 	"github.com/elowend/elowen/internal/project/manage"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/runner"
-	"github.com/elowend/elowen/internal/sandbox"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/turn"
@@ -61,6 +60,9 @@ type Options struct {
 	// and plugins, and RunnerLog takes its output. Without one, sub-agents run here.
 	RunnerCommand []string
 	RunnerLog     io.Writer
+	// SandboxCommand starts a process that calls sandbox.Serve. Without one, work
+	// that needs a sandbox is refused.
+	SandboxCommand []string
 	// Now, if set, is the clock of one-time codes, tickets and guess limits.
 	Now func() time.Time
 	// Ready, if set, is called once the daemon serves.
@@ -168,7 +170,10 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	p.Computers = computer.NewHub(computer.Config{Store: d.store, Auth: p.Auth, Events: p.Events, Logger: d.Logger})
 	p.Projects.Computers = p.Computers
 	d.stops = append(d.stops, p.Computers.Close)
-	p.Sandboxes = sandbox.NewPool(sandbox.Config{Home: d.Home})
+	if p.Sandboxes, err = d.newSandboxPool(); err != nil {
+		return err
+	}
+	d.stops = append(d.stops, p.Sandboxes.Close)
 	p.Projects.Sandboxes = p.Sandboxes
 	p.Door = door.New(d.store, p.Vault, p.Settings)
 	p.Door.Offered = p.People.PruneModels
@@ -220,6 +225,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.background(d.parts.Computers.Run)
 	d.background(d.parts.Manager.Run)
 	d.background(func(ctx context.Context) { d.parts.Projects.SweepArtifacts(ctx, d.Logger) })
+	d.background(d.parts.Sandboxes.Run)
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(d.Logger.Handler(), slog.LevelWarn),

@@ -94,6 +94,14 @@ func local(host string) bool {
 	return isSocket(host) || strings.EqualFold(host, "localhost")
 }
 
+// SocketDirs returns the directory of the server's socket, if it is reached through one.
+func (c Config) SocketDirs() []string {
+	if parsed, err := parseURL(strings.TrimSpace(c.URL)); err == nil && isSocket(parsed.ConnConfig.Host) {
+		return []string{parsed.ConnConfig.Host}
+	}
+	return nil
+}
+
 func isSocket(host string) bool {
 	network, _ := pgconn.NetworkAddress(host, 0)
 	return network == "unix"

@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
-	"net/http"
 	"slices"
 	"strconv"
 	"testing"
@@ -39,24 +37,10 @@ func serveFamily(t *testing.T, parts map[string]scripted.Script, env ...string) 
 	return i, model, i.Converse(contract.NewConversation{Yolo: true})
 }
 
-func runners(i *instance.Instance) []contract.Runner {
-	i.T.Helper()
-	request, err := http.NewRequestWithContext(i.Context, http.MethodGet, i.Client.URL+"/health", nil)
-	require.NoError(i.T, err)
-	request.Header.Set("Authorization", "Bearer "+i.Client.Token)
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(i.T, err)
-	defer response.Body.Close()
-	var health contract.Health
-	require.NoError(i.T, json.NewDecoder(response.Body).Decode(&health))
-	require.NotZero(i.T, health.PID)
-	return health.Runners
-}
-
 // runnerOf returns the pid of the runner that is running a conversation.
 func runnerOf(i *instance.Instance, c *instance.Conversation) int {
 	i.T.Helper()
-	all := runners(i)
+	all := i.Runners()
 	n := slices.IndexFunc(all, func(r contract.Runner) bool { return slices.Contains(r.Children, c.ID) })
 	require.NotEqual(i.T, -1, n, "no runner has %s: %v", c.ID, all)
 	return all[n].PID

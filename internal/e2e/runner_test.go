@@ -34,7 +34,7 @@ func TestChildrenRunInARunner(t *testing.T) {
 		),
 		"grandchild": scripted.Sequence(bashCall(held.command()), scripted.Text("from below")),
 	})
-	require.Empty(t, runners(i), "the pool starts empty")
+	require.Empty(t, i.Runners(), "the pool starts empty")
 	c.Send("@parent")
 	held.await()
 	child := c.Child(0)
@@ -100,8 +100,8 @@ func TestAChildResumesWhenItsRunnerIsLostMidStream(t *testing.T) {
 			close(wake)
 			assert.ErrorIs(t, syscall.Kill(pid, syscall.SIGCONT), syscall.ESRCH, "nothing is left to wake")
 			assert.Equal(t, []string{"assistant: whole"}, settledLines(c.Child(0))[1:])
-			require.Len(t, runners(i), 1)
-			assert.NotEqual(t, pid, runners(i)[0].PID)
+			require.Len(t, i.Runners(), 1)
+			assert.NotEqual(t, pid, i.Runners()[0].PID)
 		})
 	}
 }
@@ -161,7 +161,7 @@ func TestAnApprovalHoldsForAForwardedCall(t *testing.T) {
 	c.Answer(c.AwaitWait().ID, contract.WaitAnswer{Decision: "once"})
 	requireOneResult(c, "done")
 	assert.Equal(t, "line\n", workFile(c, "log"))
-	assert.Len(t, runners(i), 1)
+	assert.Len(t, i.Runners(), 1)
 }
 
 func TestStopReachesAChildInARunner(t *testing.T) {
@@ -232,7 +232,7 @@ func TestChangesReachALiveRunner(t *testing.T) {
 	i, _, c := serveFamily(t, map[string]scripted.Script{"child": scripted.Always(scripted.Text("from the first"))})
 	c.Send("@parent")
 	requireOneResult(c, "from the first")
-	pid := runners(i)[0].PID
+	pid := i.Runners()[0].PID
 
 	i.UseModel(provider.Anthropic, family(map[string]scripted.Script{
 		"child": scripted.Sequence(bashCall("seq 2000"), scripted.Text("from the second")),
@@ -242,7 +242,7 @@ func TestChangesReachALiveRunner(t *testing.T) {
 	c.Send("@parent")
 	requireOneResult(c, "from the second")
 	assert.Contains(t, toolTexts(c.Child(0))[0], "is stored in")
-	assert.Equal(t, pid, runners(i)[0].PID)
+	assert.Equal(t, pid, i.Runners()[0].PID)
 }
 
 func TestThePoolGrowsToItsSizeAndShrinks(t *testing.T) {
@@ -257,7 +257,7 @@ func TestThePoolGrowsToItsSizeAndShrinks(t *testing.T) {
 	}
 	c.Call(http.MethodPost, c.Path("/workflows"), map[string]any{"nodes": nodes}, nil)
 	awaitRequest(i, model, children)
-	busy := runners(i)
+	busy := i.Runners()
 	require.Len(t, busy, 2)
 	assert.Len(t, busy[0].Children, children/2)
 	assert.Len(t, busy[1].Children, children/2)
@@ -265,7 +265,7 @@ func TestThePoolGrowsToItsSizeAndShrinks(t *testing.T) {
 	close(finish)
 	awaitExit(t, busy[0].PID)
 	awaitExit(t, busy[1].PID)
-	assert.Empty(t, runners(i))
+	assert.Empty(t, i.Runners())
 	assert.Len(t, model.RequestsOf("child"), children)
 }
 
@@ -282,5 +282,5 @@ func TestWithoutRunnersChildrenRunInTheDaemon(t *testing.T) {
 	c := i.Converse(contract.NewConversation{Yolo: true})
 	c.Send("@parent")
 	requireOneResult(c, "done")
-	assert.Empty(t, runners(i))
+	assert.Empty(t, i.Runners())
 }

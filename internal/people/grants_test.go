@@ -2,8 +2,6 @@ package people_test
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,33 +45,21 @@ func TestARevokedGrantHoldsFromTheNextCall(t *testing.T) {
 	}
 }
 
-func TestOnlyAnAdministratorsToolsTouchTheHost(t *testing.T) {
+func (m *team) lookForTheKey() scripted.Response {
+	return scripted.Call("Bash", args{"command": "[ -e " + m.Home.VaultKeyFile() + " ] && echo unconfined || echo confined"})
+}
+
+func TestOnlyAnAdministratorInAHostProjectWorksUnconfined(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t)
 	workspace := m.Home.Workspace()
-	for _, name := range []string{"file", "AGENTS.md"} {
-		require.NoError(t, os.WriteFile(filepath.Join(workspace, name), []byte("on the host"), 0o644))
-	}
-	model := m.UseModel(provider.Anthropic, scripted.Sequence(scripted.Calls(
-		scripted.Call("Read", args{"file_path": workspace + "/file"}), scripted.Call("Grep", args{"pattern": "host"}),
-		scripted.Call("Glob", args{"pattern": "*"}), scripted.Call("ListDir", args{"path": "."}),
-		scripted.Call("Write", args{"file_path": workspace + "/made", "content": ""}), scripted.Call("Bash", args{"command": "touch " + workspace + "/made"}),
-	), scripted.Text("done")))
+	m.UseModel(provider.Anthropic, scripted.Sequence(m.lookForTheKey(), scripted.Text("done")))
 	_, inHostProject := m.member(contract.NewUser{Username: "ada", Tools: everything})
 	_, adminInManagedProject := m.member(contract.NewUser{Username: "bo", Admin: true, Tools: everything, PersonalProject: true})
 
-	for _, got := range [][]string{
-		results(inHostProject.Converse(contract.NewConversation{}).Say("go")), results(adminInManagedProject.Converse(yolo).Say("go")),
-	} {
-		require.Len(t, got, 6)
-		for _, text := range got {
-			assert.Contains(t, text, "no sandbox")
-		}
-	}
-	assert.NoFileExists(t, workspace+"/made")
-	for _, request := range model.Requests() {
-		assert.NotContains(t, string(request.Body), "on the host")
-	}
+	assert.Equal(t, []string{"unconfined\n"}, results(m.Converse(yolo).Say("go")))
+	assert.Equal(t, []string{"confined\n"}, results(inHostProject.Converse(yolo).Say("go")))
+	assert.Equal(t, []string{"confined\n"}, results(adminInManagedProject.Converse(yolo).Say("go")))
 	for _, dir := range []string{t.TempDir(), "/absent", workspace + "/.."} {
 		assert.Equal(t, "outside_project", inHostProject.Refused(http.MethodPost, "/conversations", contract.NewConversation{WorkDir: dir}).Code)
 	}
@@ -83,7 +69,7 @@ func TestAnAdministratorWhoIsDemotedMidTurnLosesTheHost(t *testing.T) {
 	t.Parallel()
 	entered, leave := make(chan struct{}), make(chan struct{})
 	m := newTeam(t, hook(func() { close(entered); <-leave }))
-	m.UseModel(provider.Anthropic, scripted.Sequence(scripted.Calls(scripted.Call("Hook", nil), scripted.Call("ListDir", args{"path": "."})), scripted.Text("done")))
+	m.UseModel(provider.Anthropic, scripted.Sequence(scripted.Calls(scripted.Call("Hook", nil), m.lookForTheKey()), scripted.Text("done")))
 	ada, session := m.member(contract.NewUser{Username: "ada", Admin: true, Tools: everything})
 	c := session.Converse(yolo)
 	c.Send("go")
@@ -91,7 +77,7 @@ func TestAnAdministratorWhoIsDemotedMidTurnLosesTheHost(t *testing.T) {
 	m.change(ada.ID, args{"admin": false})
 	close(leave)
 	c.Await("idle")
-	assert.Contains(t, results(c.Messages())[1], "no sandbox")
+	assert.Equal(t, "confined\n", results(c.Messages())[1])
 }
 
 func TestAModelThatIsNotGrantedDoesNotExistForAnAccount(t *testing.T) {

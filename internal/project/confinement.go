@@ -2,60 +2,56 @@ package project
 
 import (
 	"context"
-	"errors"
-	"io"
+	"path/filepath"
 
+	"github.com/elowend/elowen/internal/executor/remote"
+	"github.com/elowend/elowen/internal/sandbox"
+	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
-// ErrNoSandbox refuses work that may only run in a sandbox. It never falls back
-// to the host.
-var ErrNoSandbox = errors.New("only an administrator's tools run on the server itself, in a host project, and this instance has no sandbox for other work")
-
-// outputsOnly is the executor of a conversation that may not use the host. It
-// wraps one without roots, which reaches the conversation's own outputs alone,
-// and it starts no process.
-type outputsOnly struct{ host sdk.Executor }
-
-func explained[T any](value T, err error) (T, error) {
-	if errors.Is(err, sdk.ErrOutsideRoots) || errors.Is(err, sdk.ErrProtected) {
-		err = ErrNoSandbox
+// sandboxTarget is the target of all work on the server but an administrator's in
+// a host project. If no sandbox can start, its executor refuses.
+func (s *Service) sandboxTarget(c conversations.Claim) Target {
+	key := sandbox.Key{AccountID: c.AccountID, ProjectID: c.ProjectID, ReadOnly: c.ReadOnly || c.Clamped}
+	scope := remote.Scope{WorkDir: c.WorkDir, Outputs: s.home.Outputs(c.AccountID, c.RootID())}
+	if c.ProjectKind == string(sdk.ProjectHost) { // a client's PATH names nothing in a managed project
+		scope.SearchPath = c.SearchPath
 	}
-	return value, err
+	return Target{
+		Executor: confined{Executor: s.Sandboxes.Executor(key, scope), server: s.ServerOutputs(c.Conversation), outputs: scope.Outputs},
+		Root:     c.ProjectPath, Protected: []string{}, Linked: true,
+	}
 }
 
-func (e outputsOnly) Resolve(ctx context.Context, path string) (string, error) {
-	return explained(e.host.Resolve(ctx, path))
+// confined is a sandbox's executor, except for the conversation's stored outputs.
+// The daemon alone writes those, and can read them with no sandbox at all.
+type confined struct {
+	sdk.Executor
+	// server has no roots, so it reaches the outputs and nothing else.
+	server  sdk.Executor
+	outputs string
 }
 
-func (e outputsOnly) ReadFile(ctx context.Context, path string, limit int64) ([]byte, error) {
-	return explained(e.host.ReadFile(ctx, path, limit))
+func (c confined) holderOf(path string) sdk.Executor {
+	if filepath.IsAbs(path) && contains(c.outputs, path) {
+		return c.server
+	}
+	return c.Executor
 }
 
-func (e outputsOnly) ReadChunk(ctx context.Context, path string, offset, length int64) (sdk.Chunk, error) {
-	return explained(e.host.ReadChunk(ctx, path, offset, length))
+func (c confined) Resolve(ctx context.Context, path string) (string, error) {
+	return c.holderOf(path).Resolve(ctx, path)
 }
 
-func (e outputsOnly) StoreOutput(ctx context.Context, name string, data []byte) (string, error) {
-	return e.host.StoreOutput(ctx, name, data)
+func (c confined) ReadFile(ctx context.Context, path string, limit int64) ([]byte, error) {
+	return c.holderOf(path).ReadFile(ctx, path, limit)
 }
 
-func (outputsOnly) ReadPDF(context.Context, string) ([]byte, error) { return nil, ErrNoSandbox }
-
-func (outputsOnly) WriteFile(context.Context, string, []byte, string) error { return ErrNoSandbox }
-
-func (outputsOnly) ListDir(context.Context, string, int) (sdk.Listing, error) {
-	return sdk.Listing{}, ErrNoSandbox
+func (c confined) ReadChunk(ctx context.Context, path string, offset, length int64) (sdk.Chunk, error) {
+	return c.holderOf(path).ReadChunk(ctx, path, offset, length)
 }
 
-func (outputsOnly) Glob(context.Context, sdk.GlobQuery) (sdk.GlobResult, error) {
-	return sdk.GlobResult{}, ErrNoSandbox
-}
-
-func (outputsOnly) Grep(context.Context, sdk.GrepQuery) (sdk.GrepResult, error) {
-	return sdk.GrepResult{}, ErrNoSandbox
-}
-
-func (outputsOnly) Start(context.Context, sdk.Command, io.Writer) (sdk.Process, error) {
-	return nil, ErrNoSandbox
+func (c confined) StoreOutput(ctx context.Context, name string, data []byte) (string, error) {
+	return c.server.StoreOutput(ctx, name, data)
 }

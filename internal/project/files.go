@@ -36,8 +36,8 @@ func (s *Service) FindFiles(ctx context.Context, account accounts.Account, c con
 	target, err := s.targetFor(ctx, account, c)
 	if err != nil {
 		return nil, err
-	} else if target.Refusal != nil {
-		return nil, fault.New(fault.Forbidden, "no_sandbox", "%v", target.Refusal)
+	} else if err := target.Refusal(ctx); err != nil {
+		return nil, err
 	}
 	text = strings.ToLower(strings.TrimPrefix(text, "./"))
 	paths, err := pathsLike(ctx, target.Executor, text)

@@ -26,7 +26,13 @@ func (s *Service) Locate(ctx context.Context, owner accounts.Account, want Place
 	return place, nil
 }
 
-// Online reports whether tools can run in a project now.
-func (s *Service) Online(p projects.Project) bool {
-	return !p.Closed && (p.Kind == string(sdk.ProjectHost) || s.Computers.Online(p.ID))
+// Online reports whether an account's tools can run in a project now.
+func (s *Service) Online(ctx context.Context, p projects.Project, admin bool) bool {
+	switch {
+	case p.Closed:
+		return false
+	case isComputer(p):
+		return s.Computers.Online(p.ID)
+	}
+	return admin && p.Kind == string(sdk.ProjectHost) || s.Sandboxes.Online(ctx, p.ID)
 }

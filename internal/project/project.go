@@ -57,6 +57,9 @@ func (s *Service) CreateHost(ctx context.Context, accountID int64, name, path st
 		}
 		return s.store.Audit.Record(ctx, "project.create", name, audit.Detail{"kind": project.Kind, "path": path})
 	})
+	if err == nil {
+		s.Sandboxes.Review(context.WithoutCancel(ctx)) // one around the directory must no longer see it
+	}
 	return project, err
 }
 

@@ -21,8 +21,6 @@ type Target struct {
 	Executor sdk.Executor
 	// Root is the directory that file tools are held to.
 	Root string
-	// Refusal, if set, is why no file can be changed and no command run there.
-	Refusal error
 	// Protected lists what the guard refuses under any root, and is nil if that is unknown.
 	Protected []string
 	// Linked says that only the daemon reaches it, so a runner must ask that.
@@ -36,6 +34,17 @@ type Target struct {
 func (t Target) Trouble() error {
 	if linked, ok := t.Executor.(*remote.Executor); ok && t.Computer != "" {
 		return linked.Trouble()
+	}
+	return nil
+}
+
+// Refusal says why a target that is a sandbox cannot start, if it cannot.
+func (t Target) Refusal(ctx context.Context) error {
+	if !t.Linked || t.Computer != "" {
+		return nil
+	}
+	if _, err := t.Executor.Resolve(ctx, t.Root); errors.Is(err, remote.ErrNoSandbox) {
+		return err
 	}
 	return nil
 }
@@ -55,7 +64,7 @@ func (s *Service) Target(c conversations.Claim) Target {
 		scope.Roots, scope.Path = []string{root}, c.SearchPath
 		return Target{Executor: executor.New(scope), Root: root, Protected: s.denied}
 	}
-	return Target{Executor: s.ServerOutputs(c.Conversation), Root: root, Refusal: ErrNoSandbox}
+	return s.sandboxTarget(c)
 }
 
 func (s *Service) computerExecutor(c conversations.Conversation, root string) *remote.Executor {
@@ -72,7 +81,7 @@ func (s *Service) serverScope(c conversations.Conversation) executor.Scope {
 // ServerOutputs returns an executor that reaches what the server keeps for a
 // conversation, and nothing else. A tree of sub-agents shares its root's.
 func (s *Service) ServerOutputs(c conversations.Conversation) sdk.Executor {
-	return outputsOnly{executor.New(s.serverScope(c))}
+	return executor.New(s.serverScope(c))
 }
 
 // Outputs returns an executor for the outputs that a conversation stores on its

@@ -47,3 +47,4 @@ sql:
   - {<<: *repository, queries: computers/queries.sql, gen: {go: {<<: *options, out: computers/internal/query}}}
   - {<<: *repository, queries: artifacts/queries.sql, gen: {go: {<<: *options, out: artifacts/internal/query}}}
   - {<<: *repository, queries: deletions/queries.sql, gen: {go: {<<: *options, out: deletions/internal/query}}}
+  - {<<: *repository, queries: sandboxes/queries.sql, gen: {go: {<<: *options, out: sandboxes/internal/query}}}

@@ -24,6 +24,7 @@ import (
 	"github.com/elowend/elowen/internal/store/providers"
 	"github.com/elowend/elowen/internal/store/requestlog"
 	"github.com/elowend/elowen/internal/store/rules"
+	"github.com/elowend/elowen/internal/store/sandboxes"
 	"github.com/elowend/elowen/internal/store/search"
 	"github.com/elowend/elowen/internal/store/secrets"
 	"github.com/elowend/elowen/internal/store/settings"
@@ -58,6 +59,7 @@ type Store struct {
 	Providers      *providers.Store
 	RequestLog     *requestlog.Store
 	Rules          *rules.Store
+	Sandboxes      *sandboxes.Store
 	Search         *search.Store
 	Secrets        *secrets.Store
 	Settings       *settings.Store
@@ -92,6 +94,7 @@ func New(database *db.DB) *Store {
 		Providers:      providers.New(database),
 		RequestLog:     requestlog.New(database),
 		Rules:          rules.New(database),
+		Sandboxes:      sandboxes.New(database),
 		Search:         search.New(database),
 		Secrets:        secrets.New(database),
 		Settings:       settings.New(database),

@@ -36,7 +36,7 @@ func (r *run) refreshAuthority(fetch func(*run, authorityQuery) (rules.Authority
 	r.locate()
 	authority := access.Authority{
 		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, ReadOnly: stored.ReadOnly,
-		Unattended: r.state.Unattended, Protected: r.place.Protected,
+		Unattended: r.state.Unattended, Exposed: stored.Exposed, Protected: r.place.Protected,
 	}
 	for _, rule := range stored.Rules {
 		authority.Rules = append(authority.Rules, access.Rule{Tool: rule.Tool, Command: rule.Command, Action: access.Action(rule.Action)})
@@ -81,13 +81,15 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 	if err != nil {
 		return c.refuse("Not run: " + err.Error()), nil
 	}
-	if effect := c.intent.Effect; r.place.Refusal != nil && (effect == sdk.EffectEdit || effect == sdk.EffectCommand) {
-		return c.refuse("Not run: " + r.place.Refusal.Error()), nil // so nobody is asked in vain
-	}
 	authority.Yolo = authority.Yolo || pending.Typed // to type a command is to approve it
 	verdict := authority.Decide(r.writing, pending.Name, c.intent, r.place.Executor)
 	if verdict.Action == access.Deny {
 		return c.refuse("Denied: " + verdict.Reason), nil
+	}
+	if effect := c.intent.Effect; verdict.Action == access.Ask && (effect == sdk.EffectEdit || effect == sdk.EffectCommand) {
+		if err := r.place.Refusal(r.writing); err != nil {
+			return c.refuse("Not run: " + err.Error()), nil // so nobody is asked in vain
+		}
 	}
 	return c, c.checkApproval(verdict, arguments)
 }

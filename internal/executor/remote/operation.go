@@ -95,6 +95,7 @@ var causes = map[string]error{
 	"readOnly":     sdk.ErrReadOnly,
 	"elsewhere":    executor.ErrElsewhere,
 	"cancelled":    context.Canceled,
+	"noSandbox":    ErrNoSandbox,
 }
 
 func refusalOf(err error) *Refusal {

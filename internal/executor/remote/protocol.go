@@ -33,6 +33,8 @@ const MaxFileBytes = 64 << 20
 var (
 	// ErrOffline means that the target is out of reach, and nothing there was changed.
 	ErrOffline = fault.New(fault.Unavailable, "LOCAL_TARGET_OFFLINE", "LOCAL_TARGET_OFFLINE: the execution target is not connected")
+	// ErrNoSandbox refuses work that cannot be isolated. It never runs on the host.
+	ErrNoSandbox = fault.New(fault.Unavailable, "no_sandbox", "no sandbox can start")
 	// ErrLost means that the link dropped after something that changes the target was sent.
 	ErrLost = fault.New(fault.Unavailable, "LOCAL_EXECUTION_LOST", "LOCAL_EXECUTION_LOST: the outcome is unknown, so check before repeating")
 )
@@ -41,7 +43,8 @@ var (
 type Scope struct {
 	WorkDir string `json:"workDir"`
 	Root    string `json:"root"`
-	// Outputs names the directory of the conversation's stored outputs.
+	// Outputs is the directory of the conversation's stored outputs: its name on a
+	// computer, and its path in a sandbox.
 	Outputs    string `json:"outputs"`
 	SearchPath string `json:"searchPath,omitempty"`
 	ReadOnly   bool   `json:"readOnly,omitempty"`

@@ -33,10 +33,14 @@ type requests struct {
 func (s *Service) For(caller turn.ProjectCaller) sdk.Projects { return requests{s, caller} }
 
 func (r requests) List(ctx context.Context) ([]sdk.ProjectState, error) {
-	own, err := r.Store.Projects.ListFor(ctx, r.caller.Conversation.AccountID)
+	who, err := r.Store.Accounts.Get(ctx, r.caller.Conversation.AccountID)
+	if err != nil {
+		return nil, err
+	}
+	own, err := r.Store.Projects.ListFor(ctx, who.ID)
 	list := make([]sdk.ProjectState, len(own))
 	for i, p := range own {
-		list[i] = sdk.ProjectState{Project: describe(p), Online: r.Projects.Online(p)}
+		list[i] = sdk.ProjectState{Project: describe(p), Online: r.Projects.Online(ctx, p, who.Admin)}
 	}
 	return list, err
 }

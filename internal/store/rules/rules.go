@@ -30,6 +30,8 @@ type Authority struct {
 	Yolo        bool
 	AcceptEdits bool
 	ReadOnly    bool
+	// Exposed says that its commands run unconfined where a non-administrator can write.
+	Exposed bool
 }
 
 // Store is the repository.
@@ -78,7 +80,7 @@ func (s *Store) Authority(ctx context.Context, conversationID string) (Authority
 		return Authority{}, err
 	}
 	first := rows[0]
-	authority := Authority{Yolo: first.Yolo, AcceptEdits: first.AcceptEdits, ReadOnly: first.ReadOnly, Standing: accounts.Standing{
+	authority := Authority{Yolo: first.Yolo, AcceptEdits: first.AcceptEdits, ReadOnly: first.ReadOnly, Exposed: first.Exposed, Standing: accounts.Standing{
 		Admin: first.Admin, Tools: first.Tools, Plugins: first.Plugins, PresetSettings: first.PresetSettings, Settings: first.Settings,
 	}}
 	for _, row := range rows {

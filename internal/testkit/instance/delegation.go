@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 
@@ -56,4 +57,19 @@ func (c *Conversation) Workflow() contract.Workflow {
 	c.Call(http.MethodGet, c.Path("/workflows"), nil, &list)
 	require.NotEmpty(c.T, list.Items)
 	return list.Items[0]
+}
+
+// Runners returns what the daemon says of its runners.
+func (i *Instance) Runners() []contract.Runner {
+	i.T.Helper()
+	request, err := http.NewRequestWithContext(i.Context, http.MethodGet, i.Client.URL+"/health", nil)
+	require.NoError(i.T, err)
+	request.Header.Set("Authorization", "Bearer "+i.Client.Token)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(i.T, err)
+	defer response.Body.Close()
+	var health contract.Health
+	require.NoError(i.T, json.NewDecoder(response.Body).Decode(&health))
+	require.NotZero(i.T, health.PID)
+	return health.Runners
 }

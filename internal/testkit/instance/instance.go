@@ -96,6 +96,8 @@ func (i *Instance) StartInProcess(plugins ...sdk.Plugin) *Instance {
 		Plugins: append([]sdk.Plugin{files.New(), terminal.New(), askuser.New(), runtimecontext.New(), subagent.New(), project.New()}, plugins...),
 		Now:     i.Now,
 		Ready:   func(home.Client) { close(ready) },
+
+		SandboxCommand: SandboxCommand(i.T),
 	}
 	go func() { done <- daemon.Run(ctx, options) }()
 	select {

@@ -1001,6 +1001,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change how a project's sandboxes run; only administrators can widen that */
+        patch: operations["changeSandbox"];
+        trace?: never;
+    };
     "/api/v1/projects/{id}/deletion": {
         parameters: {
             query?: never;
@@ -1013,6 +1030,75 @@ export interface paths {
         put?: never;
         /** Delete a project, or try again */
         post: operations["deleteProject"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show how a project's sandboxes run */
+        get: operations["getSandbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/snapshots": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a managed project's snapshots */
+        get: operations["listSnapshots"];
+        put?: never;
+        /** Copy a managed project's files and home */
+        post: operations["takeSnapshot"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/snapshots/{snapshot}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a snapshot */
+        delete: operations["deleteSnapshot"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/snapshots/{snapshot}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put a snapshot in place of the project's files and home */
+        post: operations["restoreSnapshot"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2068,6 +2154,11 @@ export interface components {
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
+        ListProjectSnapshot: {
+            items: components["schemas"]["ProjectSnapshot"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
         ListProvider: {
             items: components["schemas"]["Provider"][];
             /** @description The cursor of the next page, or null on the last. */
@@ -2277,6 +2368,9 @@ export interface components {
             apiKey: string;
             label: string;
         };
+        NewSnapshot: {
+            name?: string;
+        };
         NewTicket: {
             /** @description The socket's path, such as /api/v1/plugins/NAME/live. */
             path: string;
@@ -2449,6 +2543,14 @@ export interface components {
             path: string;
             personal: boolean;
         };
+        ProjectSnapshot: {
+            /** Format: int64 */
+            bytes: number;
+            /** Format: date-time */
+            createdAt: string;
+            id: string;
+            name: string;
+        };
         Provider: {
             accounts: components["schemas"]["ProviderAccount"][];
             api: string;
@@ -2599,6 +2701,42 @@ export interface components {
         };
         SSOStatus: {
             enabled: boolean;
+        };
+        Sandbox: {
+            image?: string;
+            /** @description Of each sandbox. GET /checks says which the server cannot enforce. */
+            limits: components["schemas"]["SandboxLimits"];
+            /** @description Whether commands reach other machines, through a proxy. */
+            network: boolean;
+            /**
+             * Format: int64
+             * @description How many are running now.
+             */
+            running: number;
+            /** @enum {string} */
+            runtime: "bubblewrap" | "podman" | "docker";
+        };
+        SandboxChange: {
+            /** @description An image that the server has or, for podman, the absolute path of a root file system. */
+            image?: string;
+            limits?: components["schemas"]["SandboxLimits"];
+            network?: boolean;
+            /**
+             * @description bubblewrap drops the image.
+             * @enum {string}
+             */
+            runtime?: "bubblewrap" | "podman" | "docker";
+        };
+        SandboxLimits: {
+            /** Format: double */
+            cpus?: number;
+            /** Format: int32 */
+            memoryMiB?: number;
+            /**
+             * Format: int32
+             * @description Threads count too.
+             */
+            processes?: number;
         };
         Setting: {
             default?: unknown;
@@ -2951,6 +3089,7 @@ export type ListModel = components['schemas']['ListModel'];
 export type ListPlugin = components['schemas']['ListPlugin'];
 export type ListPreset = components['schemas']['ListPreset'];
 export type ListProject = components['schemas']['ListProject'];
+export type ListProjectSnapshot = components['schemas']['ListProjectSnapshot'];
 export type ListProvider = components['schemas']['ListProvider'];
 export type ListRule = components['schemas']['ListRule'];
 export type ListToken = components['schemas']['ListToken'];
@@ -2975,6 +3114,7 @@ export type NewPassword = components['schemas']['NewPassword'];
 export type NewProject = components['schemas']['NewProject'];
 export type NewProvider = components['schemas']['NewProvider'];
 export type NewProviderAccount = components['schemas']['NewProviderAccount'];
+export type NewSnapshot = components['schemas']['NewSnapshot'];
 export type NewTicket = components['schemas']['NewTicket'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewUser = components['schemas']['NewUser'];
@@ -2992,6 +3132,7 @@ export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
 export type Process = components['schemas']['Process'];
 export type Project = components['schemas']['Project'];
+export type ProjectSnapshot = components['schemas']['ProjectSnapshot'];
 export type Provider = components['schemas']['Provider'];
 export type ProviderAccount = components['schemas']['ProviderAccount'];
 export type ProviderAccountChange = components['schemas']['ProviderAccountChange'];
@@ -3014,6 +3155,9 @@ export type Runner = components['schemas']['Runner'];
 export type Sso = components['schemas']['SSO'];
 export type SsoChange = components['schemas']['SSOChange'];
 export type SsoStatus = components['schemas']['SSOStatus'];
+export type Sandbox = components['schemas']['Sandbox'];
+export type SandboxChange = components['schemas']['SandboxChange'];
+export type SandboxLimits = components['schemas']['SandboxLimits'];
 export type Setting = components['schemas']['Setting'];
 export type SettingsChange = components['schemas']['SettingsChange'];
 export type Setup = components['schemas']['Setup'];
@@ -5455,6 +5599,41 @@ export interface operations {
             };
         };
     };
+    changeSandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SandboxChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sandbox"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     previewProjectDeletion: {
         parameters: {
             query?: never;
@@ -5509,6 +5688,163 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Deletion"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getSandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sandbox"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listSnapshots: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListProjectSnapshot"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    takeSnapshot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSnapshot"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectSnapshot"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteSnapshot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                snapshot: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restoreSnapshot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                snapshot: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
