@@ -19,6 +19,13 @@ func (d *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandT
 		s.queue.Queue(sql, args...)
 		return tag, nil
 	}
+	if s != nil && s.send != nil {
+		results, err := s.send(sql, args)
+		if err != nil {
+			return tag, err
+		}
+		return results.Exec()
+	}
 	err := d.run(ctx, s, sql, func(conn *pgx.Conn) (err error) {
 		tag, err = conn.Exec(ctx, sql, args...)
 		return err
@@ -29,7 +36,15 @@ func (d *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandT
 // QueryRow returns a row whose Scan runs the query.
 func (d *DB) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
 	return scanFunc(func(dest ...any) error {
-		return d.run(ctx, d.scope(ctx), sql, func(conn *pgx.Conn) error {
+		s := d.scope(ctx)
+		if s != nil && s.send != nil {
+			results, err := s.send(sql, args)
+			if err != nil {
+				return err
+			}
+			return results.QueryRow().Scan(dest...)
+		}
+		return d.run(ctx, s, sql, func(conn *pgx.Conn) error {
 			return conn.QueryRow(ctx, sql, args...).Scan(dest...)
 		})
 	})
@@ -42,6 +57,13 @@ func (f scanFunc) Scan(dest ...any) error { return f(dest...) }
 // Query runs a query. Its rows hold a connection until they end or are closed.
 func (d *DB) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
 	s := d.scope(ctx)
+	if s != nil && s.send != nil {
+		results, err := s.send(sql, args)
+		if err != nil {
+			return nil, err
+		}
+		return results.Query()
+	}
 	if s != nil && s.ending && !s.ended.Load() {
 		return d.sendEnding(ctx, s, sql, args)
 	}
@@ -73,8 +95,17 @@ func (d *DB) begin(ctx context.Context, s *scope, sql string) (x exchange, err e
 		return x, ErrTxDone
 	case s.queueing:
 		return x, ErrQueryInBatch
+	case s.send != nil:
+		return x, errOneStatement
 	default:
 		x.conn = s.conn
+	}
+	if s != nil && s.unbegun {
+		s.unbegun = false
+		if _, err := d.Exec(context.WithValue(ctx, scopeKey{d}, s), s.mode.begin); err != nil {
+			s.ended.Store(true) // or what follows would commit by itself
+			return x, err
+		}
 	}
 	x.start = d.arm(x.conn, s)
 	return x, nil

@@ -42,10 +42,14 @@ var (
 // scope is the transaction or batch in a context. One goroutine uses it at a
 // time; its flags are atomic so that one that outlives it gets a clean error.
 type scope struct {
-	mode     mode
-	conn     *pgxpool.Conn // nil in a batch
-	rows     *rows         // the latest query
-	queueing bool          // this is a batch
+	mode mode
+	conn *pgxpool.Conn // nil in a batch
+	// unbegun is set until a transaction's first statement.
+	unbegun bool
+	// send is set in a step of [DB.Together].
+	send     func(sql string, args []any) (pgx.BatchResults, error)
+	rows     *rows // the latest query
+	queueing bool  // this is a batch
 	queue    pgx.Batch
 	// ending is set once a query may end the batch.
 	ending    bool
@@ -155,14 +159,12 @@ func (d *DB) attempt(ctx context.Context, s *scope, fn func(context.Context) err
 	}
 	defer d.end(ctx, s)
 	ctx = context.WithValue(ctx, scopeKey{d}, s)
-	if _, err := d.Exec(ctx, s.mode.begin); err != nil {
-		return err
-	}
+	s.unbegun = true
 	if err := fn(ctx); err != nil {
 		return err
 	}
 	s.closeRows()
-	if err := ctx.Err(); err != nil {
+	if err := ctx.Err(); err != nil || s.unbegun {
 		return err
 	}
 	// Giving up on a commit under way would only make its outcome unknown.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/journal"
@@ -37,17 +38,16 @@ func (s *Service) settle(ctx context.Context, childID string) error {
 		return err
 	}
 	err = s.Store.DB.Tx(ctx, func(ctx context.Context) error {
-		parent, err := s.Store.Conversations.Lock(ctx, call.ParentID)
-		if err != nil {
-			return err
-		}
-		child, err := s.Store.Conversations.Lock(ctx, childID)
-		if errors.Is(err, conversations.ErrNotFound) {
+		var parent, child conversations.Conversation
+		var activity delegations.Activity
+		lock := s.Store.Conversations.Lock
+		err := s.Store.DB.Together(ctx, db.Into(&parent, lock, call.ParentID), db.Into(&child, lock, childID), db.Into(&activity, s.Store.Delegations.Activity, childID))
+		if errors.Is(err, conversations.ErrNotFound) && parent.ID != "" {
 			return s.end(ctx, parent, call, ending{status: delegations.Error, reason: "The sub-agent's conversation was deleted."})
 		} else if err != nil {
 			return err
 		}
-		return s.settleLocked(ctx, parent, child, call)
+		return s.settleLocked(ctx, parent, child, activity, call)
 	})
 	if errors.Is(err, conversations.ErrNotFound) { // the parent is gone, and the call with it
 		return nil
@@ -56,12 +56,11 @@ func (s *Service) settle(ctx context.Context, childID string) error {
 }
 
 // settleLocked can trust an idle child: whatever would wake it needs its row.
-func (s *Service) settleLocked(ctx context.Context, parent, child conversations.Conversation, call delegations.Call) error {
-	activity, err := s.Store.Delegations.Activity(ctx, child.ID)
+func (s *Service) settleLocked(ctx context.Context, parent, child conversations.Conversation, activity delegations.Activity, call delegations.Call) error {
 	busy := child.Status == conversations.Working || activity.HasJob
 	switch {
-	case err != nil || activity.HasChildren || child.Status == conversations.Waiting:
-		return err
+	case activity.HasChildren || child.Status == conversations.Waiting:
+		return nil
 	case !busy && child.Status == conversations.Failed:
 		return s.end(ctx, parent, call, ending{status: delegations.Error, reason: "The sub-agent failed: " + child.Failure})
 	case !busy:

@@ -79,8 +79,12 @@ func (r *run) commit() error {
 }
 
 func (r *run) writeStaged(ctx context.Context) error {
+	appendEntry := r.Store.Entries.Append
+	if r.ParentID() != "" {
+		appendEntry = r.Store.Entries.AppendUnsearched
+	}
 	for _, entry := range r.entries {
-		if err := r.Store.Entries.Append(ctx, r.ID, entry); err != nil {
+		if err := appendEntry(ctx, r.ID, entry); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/fault"
@@ -44,9 +45,11 @@ type start struct {
 // advance takes the results that have come, skips what can no longer run,
 // starts what is ready, and ends the run when nothing is left.
 func (e *Engine) advance(ctx context.Context, id string) error {
-	w, err := e.Store.Workflows.Get(ctx, id)
-	if err == nil && w.Status == delegations.Running {
-		err = e.advanceRunning(ctx, w)
+	s := &step{Engine: e, index: map[string]int{}, outputs: map[string]workflows.Output{}}
+	var ended []delegations.Call
+	err := e.Store.DB.Together(ctx, db.Into(&s.workflow, e.Store.Workflows.Get, id), db.Into(&ended, e.Store.Delegations.Untaken, id))
+	if err == nil && s.workflow.Status == delegations.Running {
+		err = s.take(ctx, ended)
 	}
 	// What needs an offline computer is left to a later sweep.
 	if errors.Is(err, remote.ErrOffline) || errors.Is(err, workflows.ErrNotFound) || errors.Is(err, conversations.ErrNotFound) {
@@ -55,19 +58,18 @@ func (e *Engine) advance(ctx context.Context, id string) error {
 	return err
 }
 
-func (e *Engine) advanceRunning(ctx context.Context, w workflows.Workflow) (err error) {
-	s := &step{Engine: e, workflow: w, index: map[string]int{}, outputs: map[string]workflows.Output{}}
-	if s.owner, err = e.Store.Conversations.Get(ctx, w.ConversationID); err != nil {
+func (s *step) take(ctx context.Context, ended []delegations.Call) (err error) {
+	if s.owner, err = s.Store.Conversations.Get(ctx, s.workflow.ConversationID); err != nil {
 		return err
 	}
 	// Results wait for the disk, and meanwhile the rest is read.
 	var reading errgroup.Group
 	reading.Go(func() error { return s.read(ctx) })
-	results, err := s.publishResults(ctx)
+	results, err := s.publishResults(ctx, ended)
 	if err := errors.Join(err, reading.Wait()); err != nil {
 		return err
 	}
-	s.take(results)
+	s.apply(results)
 	if err := s.prepareReady(ctx); err != nil {
 		return err
 	}
@@ -75,7 +77,7 @@ func (e *Engine) advanceRunning(ctx context.Context, w workflows.Workflow) (err 
 	if len(s.outputs)+len(s.starts) == 0 && !s.over() {
 		return nil
 	}
-	return e.Store.DB.Tx(ctx, s.commit)
+	return s.Store.DB.Tx(ctx, s.commit)
 }
 
 func (s *step) set(node *workflows.Node, status workflows.NodeStatus, failure string) {
@@ -183,11 +185,12 @@ func unstarted(node workflows.Node) bool {
 func unfinished(node workflows.Node) bool { return unstarted(node) || node.Status == workflows.Running }
 
 func (s *step) commit(ctx context.Context) error {
-	owner, err := s.Store.Conversations.Lock(ctx, s.owner.ID)
-	if err != nil {
-		return err
-	}
-	if taken, err := s.Store.Workflows.TakeStep(ctx, s.workflow); !taken {
+	var owner conversations.Conversation
+	var taken bool
+	// The room is read again, since a turn may have taken some.
+	err := s.Store.DB.Together(ctx,
+		db.Into(&owner, s.Store.Conversations.Lock, s.owner.ID), db.Into(&taken, s.Store.Workflows.TakeStep, s.workflow), db.Into(&s.room, s.agents.Room, s.owner))
+	if err != nil || !taken {
 		return err
 	}
 	if err := s.launch(ctx, owner); err != nil {
@@ -219,14 +222,7 @@ func (s *step) commit(ctx context.Context) error {
 }
 
 func (s *step) launch(ctx context.Context, owner conversations.Conversation) error {
-	if len(s.starts) == 0 {
-		return nil
-	}
-	room, err := s.agents.Room(ctx, owner) // a turn may have taken some
-	if err != nil {
-		return err
-	}
-	for _, next := range s.starts[:max(0, min(room, len(s.starts)))] {
+	for _, next := range s.starts[:max(0, min(s.room, len(s.starts)))] {
 		call, err := s.agents.Launch(ctx, owner, next.plan, delegation.Launch{
 			Name: next.node.ID, Unattended: s.workflow.Unattended, ForkSeq: s.workflow.ForkSeq, WorkflowID: s.workflow.ID,
 		})

@@ -23,11 +23,7 @@ type result struct {
 }
 
 // publishResults works on several at once, since each waits for the disk.
-func (s *step) publishResults(ctx context.Context) ([]result, error) {
-	calls, err := s.Store.Delegations.Untaken(ctx, s.workflow.ID)
-	if err != nil {
-		return nil, err
-	}
+func (s *step) publishResults(ctx context.Context, calls []delegations.Call) ([]result, error) {
 	var group errgroup.Group
 	group.SetLimit(parallelResults)
 	results := make([]result, len(calls))
@@ -54,8 +50,8 @@ func (s *step) resultOf(ctx context.Context, call delegations.Call) (result, err
 	return result{callID: call.ID, status: workflows.Done, output: output}, err
 }
 
-// take gives each result to the node that is running its call.
-func (s *step) take(results []result) {
+// apply gives each result to the node that is running its call.
+func (s *step) apply(results []result) {
 	for _, r := range results {
 		for i := range s.nodes {
 			if node := &s.nodes[i]; node.CallID == r.callID && node.Status == workflows.Running {

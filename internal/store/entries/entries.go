@@ -40,6 +40,12 @@ func (s *Store) Append(ctx context.Context, conversationID string, entry journal
 	})
 }
 
+// AppendUnsearched is [Store.Append] for a sub-agent, whose messages search leaves out.
+func (s *Store) AppendUnsearched(ctx context.Context, conversationID string, entry journal.Entry) error {
+	role, _ := journal.Display(entry.Payload)
+	return s.insert(ctx, conversationID, entry, role)
+}
+
 // Inherit writes an entry of a fork's past. People saw it, and find it, where it
 // was first written.
 func (s *Store) Inherit(ctx context.Context, conversationID string, entry journal.Entry) error {
