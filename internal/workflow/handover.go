@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/journal"
@@ -61,17 +64,17 @@ func (e *publishError) Error() string { return "its result could not be stored: 
 // publish writes a finished call's result, and what its commands printed, as
 // files. Both come from the child's journal alone.
 func (s *step) publish(ctx context.Context, call delegations.Call) (output workflows.Output, err error) {
-	branch, err := s.agents.Entries(ctx, call)
-	if err != nil {
-		return output, err
-	}
 	output.Handover = handover(call.Result)
-	if output.ResultPath, err = s.store(ctx, []byte(call.Result)); err != nil {
-		return output, err
-	}
-	if printed := commandOutput(branch); len(printed) > 0 {
+	var storing errgroup.Group
+	storing.Go(func() (err error) {
+		output.ResultPath, err = s.store(ctx, []byte(call.Result))
+		return err
+	})
+	branch, err := s.agents.Entries(ctx, call)
+	if printed := commandOutput(branch); err == nil && len(printed) > 0 {
 		output.OutputPath, err = s.store(ctx, printed)
 	}
+	err = cmp.Or(storing.Wait(), err)
 	return output, err
 }
 
