@@ -64,7 +64,7 @@ conformance:
 	cd $(CONFORMANCE) && go test ./...
 
 bench: build
-	@.ci/install postgresql
+	@.ci/install postgresql bwrap
 	go run ./cmd/elowen-bench $(BENCHFLAGS)
 
 bench-web: $(WEB_MODULES)

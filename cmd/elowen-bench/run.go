@@ -26,6 +26,7 @@ func allScenarios() []scenario {
 		{"restart", measureRestarts},
 		{"streams", measureStreams},
 		{"workflow", measureWorkflows},
+		{"targets", measureTargets},
 		{"recovery", measureRecovery},
 		{"storage", measureStorage},
 	}
