@@ -44,7 +44,7 @@ func TestSandboxesDieWithTheDaemonAndTheirFilesStay(t *testing.T) {
 			_, ada := s.member("ada")
 			id := projectOf(ada, "managed").ID
 			if runtime == "podman" {
-				s.inPodman(id)
+				s.configure(id, contract.SandboxChange{Runtime: runtime, Image: s.importImage()})
 			}
 			c := converse(ada, id)
 			assert.Equal(t, "/ada", s.run(c, "pwd; echo file > file; echo home > ~/file; touch /tmp/file"))

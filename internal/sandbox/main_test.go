@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/ids"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/testkit/instance"
 	"github.com/elowend/elowen/internal/testkit/scripted"
@@ -126,8 +127,21 @@ func (s *site) configure(projectID string, change contract.SandboxChange) {
 	s.Call(http.MethodPatch, "/projects/"+projectID, change, nil)
 }
 
-// inPodman moves a project to a root file system of a few of this machine's programs.
 func (s *site) inPodman(projectID string) {
+	s.configure(projectID, contract.SandboxChange{Runtime: "podman", Image: s.rootFileSystem()})
+}
+
+// importImage gives Podman an image until the test ends.
+func (s *site) importImage() string {
+	name := "localhost/elowen-test-" + ids.New()
+	output, err := exec.Command("sh", "-c", `tar -C "$1" -c . | podman import --quiet - "$2"`, "sh", s.rootFileSystem(), name).CombinedOutput()
+	require.NoError(s.T, err, "%s", output)
+	s.T.Cleanup(func() { assert.NoError(s.T, exec.Command("podman", "rmi", "--force", name).Run()) })
+	return name
+}
+
+// rootFileSystem has a few of this machine's programs.
+func (s *site) rootFileSystem() string {
 	root := s.T.TempDir()
 	for name := range strings.FieldsSeq("bash cat grep ln ls mkdir readlink seq sleep tail touch") {
 		program, err := exec.LookPath(name)
@@ -141,7 +155,7 @@ func (s *site) inPodman(projectID string) {
 		}
 	}
 	require.NoError(s.T, os.Chmod(root, 0o755))
-	s.configure(projectID, contract.SandboxChange{Runtime: "podman", Image: root})
+	return root
 }
 
 func write(t testing.TB, path, content string) {

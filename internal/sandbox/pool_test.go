@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -57,6 +58,17 @@ func TestNoCommandWritesInAReadOnlySandbox(t *testing.T) {
 	readOnly := pool.Executor(key, adasScope)
 	assert.Equal(t, 2, strings.Count(output(t, readOnly, "touch file ~/file /tmp/file"), "Read-only file system"))
 	assert.ErrorIs(t, readOnly.WriteFile(t.Context(), "new", nil, ""), sdk.ErrReadOnly)
+}
+
+func TestLandlockAndTheMountsEachFenceWhatTheOtherLeavesOpen(t *testing.T) {
+	t.Parallel()
+	pool, key := inProcess(t).ownPool(nil)
+	executor := pool.Executor(key, adasScope)
+	// A managed project has no use for this directory, which is mounted writable all the same.
+	assert.Contains(t, output(t, executor, "touch /run/elowen/home/file"), "Permission denied")
+	if os.Geteuid() == 0 { // who owns the device, and could change its mode
+		assert.Contains(t, output(t, executor, "cat /proc/self/mountinfo"), " /dev/null ro,")
+	}
 }
 
 func TestMembershipIsCheckedOnEachOperation(t *testing.T) {
