@@ -12,3 +12,15 @@ CREATE TABLE sandbox_options (
 -- Tool calls ask which of the server's directories are projects, and who can write there.
 CREATE INDEX projects_on_host ON projects (path) WHERE kind = 'host';
 CREATE INDEX project_members_project ON project_members (project_id);
+
+-- Whether work in a host project is in, or above, a directory that a non-administrator
+-- can write. As a function it is planned once, also where statements are not prepared.
+CREATE FUNCTION others_write_near(project text, work_dir text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM projects own, projects h
+        WHERE own.id = project AND own.kind = 'host' AND h.kind = 'host'
+          AND (starts_with(h.path || '/', rtrim(own.path, '/') || '/') OR starts_with(h.path || '/', rtrim(work_dir, '/') || '/')
+            OR starts_with(work_dir || '/', h.path || '/'))
+          AND EXISTS (SELECT FROM project_members m JOIN accounts a ON a.id = m.account_id WHERE m.project_id = h.id AND NOT a.admin));
+END $$;
