@@ -86,6 +86,8 @@ type slot struct {
 	mail atomic.Bool
 	// rung holds the same hint for a run that is in a runner.
 	rung chan struct{}
+	// opening, if set, is committed with the first claim.
+	opening *opening
 
 	// Guarded by the engine's lock.
 	again     bool
@@ -147,14 +149,20 @@ func (e *Engine) sweep() {
 
 // wake has a conversation look for work. It returns nil when nothing may run.
 func (e *Engine) wake(id string) *slot {
+	s, _ := e.wakeWith(id, nil)
+	return s
+}
+
+// wakeWith also reports whether the conversation was at rest, and so has taken the opening.
+func (e *Engine) wakeWith(id string, o *opening) (s *slot, taken bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.slots == nil || e.dispatching.Err() != nil {
-		return nil
+		return nil, false
 	}
-	s := e.slots[id]
-	if s == nil {
-		s = &slot{rung: make(chan struct{}, 1), released: make(chan struct{})}
+	s = e.slots[id]
+	if taken = s == nil; taken {
+		s = &slot{rung: make(chan struct{}, 1), released: make(chan struct{}), opening: o}
 		e.slots[id] = s
 		e.workers.Go(func() { e.serve(id, s) })
 	}
@@ -164,7 +172,7 @@ func (e *Engine) wake(id string) *slot {
 	case s.rung <- struct{}{}:
 	default:
 	}
-	return s
+	return s, taken
 }
 
 // serve runs a conversation until a run ends with no wake-up behind it.

@@ -31,7 +31,8 @@ type run struct {
 	place project.Target
 
 	// queue is what the inbox held when it was last read, less what has entered.
-	queue []inbox.Row
+	queue     []inbox.Row
+	queueRead bool // with the claim
 	// resumedCall is the call that the claim began at. Only it can have a wait.
 	resumedCall string
 	// partial is the reply that an interruption cut short.
@@ -50,7 +51,11 @@ type run struct {
 // that more is to do.
 func (e *Engine) runOnce(work context.Context, id string, s *slot) (unfinished bool) {
 	r := &run{Engine: e, work: work, slot: s, topic: events.Conversation(id)}
-	if err := r.claim(id); err != nil {
+	claim := r.claim
+	if s.opening != nil {
+		claim = r.open
+	}
+	if err := claim(id); err != nil {
 		if !errors.Is(err, conversations.ErrNotClaimed) && e.dispatching.Err() == nil {
 			e.Logger.Error("cannot claim a conversation", "conversation", id, "error", err)
 		}
@@ -108,7 +113,10 @@ func (r *run) protectedLoop() (err error) {
 	if err := r.load(); err != nil {
 		return err
 	}
-	for r.slot.mail.Store(true); !r.released && err == nil; {
+	if !r.queueRead {
+		r.slot.mail.Store(true)
+	}
+	for !r.released && err == nil {
 		if err = r.step(); errors.Is(err, errLinkDown) {
 			err = nil
 		}

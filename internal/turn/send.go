@@ -70,10 +70,18 @@ func (e *Engine) accept(ctx context.Context, c conversations.Conversation, input
 	if input.ClientID != "" {
 		key = "client:" + input.ClientID
 	}
-	accept := func() (string, error) { return e.Store.Inbox.Accept(ctx, c.ID, key, input, title) }
-	id, err := accept()
+	var id string
+	accept := func(ctx context.Context) (err error) {
+		id, err = e.Store.Inbox.Accept(ctx, c.ID, key, input, title)
+		return err
+	}
+	if c.Status == conversations.Idle && e.acceptAtRest(c.ID, accept) {
+		e.Announce(c)
+		return id, nil
+	}
+	err := accept(ctx)
 	if errors.Is(err, db.ErrUnavailable) {
-		id, err = accept() // perhaps only the acknowledgement was lost, and then the key finds the row
+		err = accept(ctx) // perhaps only the acknowledgement was lost, and then the key finds the row
 	}
 	if err != nil {
 		return "", err
