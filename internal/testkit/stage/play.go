@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/testkit/scripted"
 )
 
@@ -23,6 +24,7 @@ type step struct {
 		Name      string
 		Arguments json.RawMessage
 	}
+	Usage   *journal.Usage
 	Status  int
 	Message string
 }
@@ -80,7 +82,7 @@ func (p *play) answer(r scripted.Request) scripted.Response {
 func (p *play) response(s step) scripted.Response {
 	response := scripted.Response{
 		Reasoning: s.Reasoning, Text: s.Text, More: s.More, Pace: time.Duration(s.PaceMs) * time.Millisecond,
-		Status: s.Status, Message: s.Message,
+		Usage: s.Usage, Status: s.Status, Message: s.Message,
 	}
 	if s.Hold != "" {
 		response.Hold = p.hold(s.Hold)

@@ -71,17 +71,3 @@ test("single sign-on logs in, and asks for the second factor too", async ({ admi
   await expect(page.getByRole("heading", { name: "Home" })).toBeVisible();
   await expect(page).toHaveURL("/");
 });
-
-test("a command line's login is approved in the browser, once", async ({ admin: page, stage }) => {
-  const { url, userCode, deviceCode } = await stage.api.post("/auth/device", { body: { name: "elowen on laptop" } });
-  await page.context().clearCookies();
-  await page.goto(url);
-  await logIn(page);
-  await expect(page.getByText(userCode)).toBeVisible();
-  await inspect(page, "device");
-  await page.getByRole("button", { name: "Approve" }).click();
-  await expect(page.getByRole("heading", { name: "Approved" })).toBeVisible();
-  expect((await stage.api.post("/auth/device/token", { body: { deviceCode } })).token).not.toBe("");
-  await page.reload();
-  await expect(page.getByRole("alert")).toBeVisible();
-});

@@ -22,7 +22,8 @@ export default function build(): void {
   for (const file of filesIn(committed)) replace[join(committed, file)] = "";
   for (const file of filesIn(fresh)) replace[join(committed, file)] = join(fresh, file);
   writeFileSync(overlay, JSON.stringify({ replace }));
-  execFileSync("go", ["build", "-overlay", overlay, "-o", out, "./cmd/elowen", "./internal/testkit/stage"], {
+  const programs = ["./cmd/elowen", "./internal/testkit/stage", "./internal/testkit/stage/testdata/forecast"];
+  execFileSync("go", ["build", "-overlay", overlay, "-o", out, ...programs], {
     cwd: resolve(app, "../../.."),
     env: { ...process.env, CGO_ENABLED: "0" },
     stdio: "inherit",

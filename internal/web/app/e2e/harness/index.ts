@@ -25,10 +25,12 @@ async function watch(context: BrowserContext, origin: string): Promise<string[]>
   return faults;
 }
 
-export const test = base.extend<{ stage: Stage; admin: Page }>({
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-  stage: async ({}, use, info) => {
-    const stage = await Stage.open();
+export const test = base.extend<{ binary: string; stage: Stage; admin: Page }>({
+  /** "forecast" is a build with a plugin that has settings. */
+  binary: ["elowen", { option: true }],
+
+  stage: async ({ binary }, use, info) => {
+    const stage = await Stage.open(binary);
     await use(stage);
     const refusals = await stage.refusals();
     await stage.close();

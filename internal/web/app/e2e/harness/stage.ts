@@ -15,6 +15,8 @@ export interface Step {
   more?: string[];
   paceMs?: number;
   calls?: { name: string; arguments: object }[];
+  /** What the model reports, in place of four bytes a token. */
+  usage?: { input: number; output: number; cacheRead?: number };
   /** Makes it a failure, with `message`. */
   status?: number;
   message?: string;
@@ -40,8 +42,8 @@ export class Stage {
     this.api = createClient({ origin: scene.url, headers: { Authorization: `Bearer ${scene.token}` } });
   }
 
-  static async open(): Promise<Stage> {
-    const process = spawn(join(out, "stage"), [join(out, "elowen")]);
+  static async open(binary = "elowen"): Promise<Stage> {
+    const process = spawn(join(out, "stage"), [join(out, binary)]);
     const log: string[] = [];
     process.stderr.on("data", (chunk) => log.push(String(chunk)));
     for await (const line of createInterface(process.stdout)) return new Stage(JSON.parse(line) as Scene, process, log);

@@ -8,7 +8,7 @@ const outdated: Record<string, string[]> = {
   computer: ["/projects", "/computers"],
   usage: ["/usage", "/me", "/conversations/{id}", "/conversations/{id}/children"],
   // The feed cannot be resumed, so anything may have changed before it opened.
-  open: ["/conversations", "/waits", "/usage", "/me", "/projects"],
+  open: ["/conversations", "/waits", "/usage", "/me", "/projects", "/computers"],
 };
 
 const apply = (event: string) => refreshSoon(...(outdated[event] ?? []));

@@ -1,12 +1,15 @@
+import { lazy, Suspense, useEffect } from "react";
 import { Route, Switch } from "wouter";
 import { ApiError, useGet } from "@/api";
 import { MeContext } from "@/api/me";
+import { returnToPlace } from "@/lib/place";
 import { ChoosePassword } from "@/screens/login/ChoosePassword";
-import { DeviceLogin } from "@/screens/login/DeviceLogin";
 import { Login } from "@/screens/login/Login";
 import { Welcome } from "@/screens/welcome/Welcome";
 import { ErrorNotice, Loading, Solo } from "@/ui";
 import { Shell } from "./Shell";
+
+const Device = lazy(() => import("@/screens/device"));
 
 export function App() {
   return (
@@ -20,13 +23,20 @@ export function App() {
 /** The login shows in place of any screen, so the address still leads there afterwards. */
 function BehindLogin() {
   const me = useGet("/me");
+  useEffect(() => {
+    if (me.isSuccess) returnToPlace();
+  }, [me.isSuccess]);
   if (me.error instanceof ApiError && [401, 403].includes(me.error.status)) return <Login />;
   if (me.data) {
     return (
       <MeContext value={me.data}>
         <Switch>
           <Route path="/welcome/*?" component={Welcome} />
-          <Route path="/device" component={DeviceLogin} />
+          <Route path="/device">
+            <Suspense fallback={<Loading />}>
+              <Device />
+            </Suspense>
+          </Route>
           <Route component={Shell} />
         </Switch>
       </MeContext>

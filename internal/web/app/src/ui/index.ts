@@ -1,9 +1,11 @@
 export { Badge, type Tone } from "./Badge";
 export { Button, IconButton, LinkButton } from "./Button";
+export { Confirm, Opener } from "./Confirm";
 export { CopyButton } from "./CopyButton";
 export { Dialog, FormDialog, Modal } from "./Dialog";
+export { Facts, Item, Snippet, Stat, Stats } from "./Facts";
 export { Checkbox, Field, Input, Select, Textarea } from "./Field";
-export { Form } from "./Form";
+export { Form, type FormProps } from "./Form";
 export { Listbox, useListbox, type Option } from "./Listbox";
 export { Logo } from "./Logo";
 export { Menu, MenuChoices, MenuItem, MenuSeparator, type Choice } from "./Menu";

@@ -1,6 +1,31 @@
+import { Redirect, Route, Switch } from "wouter";
 import { useMe } from "@/api";
-import { Page } from "@/ui";
+import { Page, Tabs } from "@/ui";
+import { Computers } from "./Computers";
+import { Preferences } from "./Preferences";
+import { Rules } from "./Rules";
+import { Security } from "./Security";
+import { Tokens } from "./Tokens";
+
+const tabs = [
+  { href: "/account", label: "Preferences", screen: Preferences },
+  { href: "/account/security", label: "Security", screen: Security },
+  { href: "/account/tokens", label: "Tokens", screen: Tokens },
+  { href: "/account/rules", label: "Permissions", screen: Rules },
+  { href: "/account/computers", label: "Computers", screen: Computers },
+];
 
 export default function Account() {
-  return <Page title="Account">{useMe().username}</Page>;
+  const { username, admin } = useMe();
+  return (
+    <Page title="Account" description={`Logged in as ${username}${admin ? ", an administrator" : ""}.`}>
+      <Tabs label="Account" tabs={tabs} />
+      <Switch>
+        {tabs.map(({ href, screen }) => (
+          <Route key={href} path={href} component={screen} />
+        ))}
+        <Redirect replace to="/account" />
+      </Switch>
+    </Page>
+  );
 }

@@ -1,6 +1,42 @@
-import { useMe } from "@/api";
-import { Page } from "@/ui";
+import { Redirect, Route, Switch } from "wouter";
+import { Page, Tabs } from "@/ui";
+import { Audit } from "./Audit";
+import { Definitions } from "./Definitions";
+import { Health } from "./health/Health";
+import { PluginPage, Plugins } from "./Plugins";
+import { PresetPage } from "./presets/PresetPage";
+import { Presets } from "./presets/Presets";
+import { Providers } from "./providers/Providers";
+import { Settings } from "./Settings";
+import { SignOn } from "./SignOn";
+import { UserPage } from "./users/UserPage";
+import { Users } from "./users/Users";
+
+const tabs = [
+  { href: "/admin/users", label: "Users", screen: Users },
+  { href: "/admin/presets", label: "Presets", screen: Presets },
+  { href: "/admin/providers", label: "Providers", screen: Providers },
+  { href: "/admin/plugins", label: "Plugins", screen: Plugins },
+  { href: "/admin/agents", label: "Sub-agents", screen: Definitions },
+  { href: "/admin/settings", label: "Settings", screen: Settings },
+  { href: "/admin/sso", label: "Single sign-on", screen: SignOn },
+  { href: "/admin/audit", label: "Audit log", screen: Audit },
+  { href: "/admin/health", label: "Health", screen: Health },
+];
 
 export default function Admin() {
-  return <Page title="Administration">{useMe().username}</Page>;
+  return (
+    <Page title="Administration" description="The people, models and settings of this instance.">
+      <Tabs label="Administration" tabs={tabs} />
+      <Switch>
+        {tabs.map(({ href, screen }) => (
+          <Route key={href} path={href} component={screen} />
+        ))}
+        <Route path="/admin/users/:id">{({ id }) => <UserPage key={id} id={id} />}</Route>
+        <Route path="/admin/presets/:id">{({ id }) => <PresetPage key={id} id={id} />}</Route>
+        <Route path="/admin/plugins/:name">{({ name }) => <PluginPage key={name} name={name} />}</Route>
+        <Redirect replace to="/admin/users" />
+      </Switch>
+    </Page>
+  );
 }

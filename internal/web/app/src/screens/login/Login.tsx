@@ -2,6 +2,7 @@ import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import { useSearchParams } from "wouter";
 import { api, hasCode, urlOf, useAction, useGet } from "@/api";
+import { keepPlace } from "@/lib/place";
 import { Field, Form, Input, LinkButton, Solo } from "@/ui";
 import { SecondFactor } from "./SecondFactor";
 
@@ -47,7 +48,7 @@ export function Login() {
         </Field>
       </Form>
       {sso.data?.enabled && (
-        <LinkButton icon={KeyRound} href={urlOf("/auth/sso/start")}>
+        <LinkButton icon={KeyRound} href={urlOf("/auth/sso/start")} onClick={keepPlace}>
           Use single sign-on
         </LinkButton>
       )}

@@ -1,6 +1,6 @@
 import { useId, useState, type ChangeEvent } from "react";
 import { api, useAction, type KnownProvider, type NewProvider, type ProviderTestResult } from "@/api";
-import { Field, Form, Input, LinkButton, Select } from "@/ui";
+import { Button, Field, Form, Input, LinkButton, Select } from "@/ui";
 
 const apis = {
   "openai-chat": "OpenAI Chat Completions",
@@ -21,6 +21,7 @@ async function connect(body: NewProvider): Promise<ProviderTestResult> {
 }
 
 const fieldsOf = (service?: KnownProvider) => ({
+  service: service?.name ?? "custom",
   name: service?.name ?? "custom",
   api: service?.api ?? "openai-chat",
   baseUrl: service?.baseUrl ?? "",
@@ -31,19 +32,22 @@ const fieldsOf = (service?: KnownProvider) => ({
 export function ProviderForm({
   known,
   onTested,
+  onCancel,
 }: {
   known: KnownProvider[];
   onTested: (result: ProviderTestResult) => void;
+  /** Given in a dialog. There may be other providers then, so this one can be named. */
+  onCancel?: () => void;
 }) {
   const [fields, setFields] = useState(fieldsOf(known[0]));
-  const service = known.find(({ name }) => name === fields.name);
+  const service = known.find(({ name }) => name === fields.service);
   const suggestions = useId();
   const action = useAction(
     () => {
       const ids = new Set([fields.model.trim(), ...(service?.models ?? [])].filter(Boolean));
       const models = [...ids].map((id) => ({ id }));
       return connect({
-        name: fields.name,
+        name: fields.name.trim(),
         api: fields.api as NewProvider["api"],
         baseUrl: fields.baseUrl.trim(),
         apiKey: fields.apiKey.trim(),
@@ -64,18 +68,22 @@ export function ProviderForm({
 
   return (
     <Form
-      wide
+      wide={!onCancel}
       action={action}
       submit="Test and connect"
       onSubmit={action.mutate}
       buttons={
-        <LinkButton variant="ghost" href="/">
-          Do this later
-        </LinkButton>
+        onCancel ? (
+          <Button onClick={onCancel}>Cancel</Button>
+        ) : (
+          <LinkButton variant="ghost" href="/">
+            Do this later
+          </LinkButton>
+        )
       }
     >
       <Field label="Service">
-        <Select value={fields.name} onChange={(event) => choose(event.target.value)}>
+        <Select value={fields.service} onChange={(event) => choose(event.target.value)}>
           {known.map(({ name, label }) => (
             <option key={name} value={name}>
               {label}
@@ -84,6 +92,11 @@ export function ProviderForm({
           <option value="custom">Another service</option>
         </Select>
       </Field>
+      {onCancel && (
+        <Field label="Name" hint="Its models are called name/model.">
+          <Input required autoCapitalize="none" spellCheck={false} {...bind("name")} />
+        </Field>
+      )}
       {!service && (
         <Field label="Format">
           <Select {...bind("api")}>
