@@ -11,7 +11,7 @@ const tabs = [
   { href: "/account", label: "Preferences", screen: Preferences },
   { href: "/account/security", label: "Security", screen: Security },
   { href: "/account/tokens", label: "Tokens", screen: Tokens },
-  { href: "/account/rules", label: "Permissions", screen: Rules },
+  { href: "/account/rules", label: "Rules", screen: Rules },
   { href: "/account/computers", label: "Computers", screen: Computers },
 ];
 

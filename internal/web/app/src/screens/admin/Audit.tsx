@@ -16,7 +16,7 @@ const columns: Column<AuditRecord>[] = [
   },
   { header: "By", minor: true, cell: actorOf },
   { header: "From", minor: true, cell: ({ address }) => address },
-  { header: "When", cell: ({ at }) => dateTime(at) },
+  { header: "When", minor: true, cell: ({ at }) => dateTime(at) },
   {
     header: "Actions",
     kind: "actions",

@@ -14,6 +14,7 @@ import {
   Stat,
   Stats,
   Table,
+  Words,
   type Column,
 } from "@/ui";
 import { Database, type Pool } from "./Database";
@@ -31,10 +32,10 @@ const columns: Column<Check>[] = [
     header: "Check",
     cell: ({ name, detail, fix }) => (
       <Item title={name}>
-        {detail}
+        <Words text={detail} />
         {fix && (
           <p>
-            <strong>To fix:</strong> {fix}
+            <strong>To fix:</strong> <Words text={fix} />
           </p>
         )}
       </Item>

@@ -26,7 +26,7 @@ export function Keys({ provider: { name, accounts } }: { provider: Provider }) {
         </Item>
       ),
     },
-    { header: "This month", cell: (account) => <Spent of={account} /> },
+    { header: "Known cost this month", cell: (account) => <Spent of={account} /> },
     { header: "Actions", kind: "actions", cell: (account) => <KeyMenu provider={name} account={account} /> },
   ];
   return <Table label={`Keys of ${name}`} columns={columns} rows={accounts} rowKey={(row) => row.id} />;

@@ -13,7 +13,7 @@ const changing = (success: string) => ({ inline: true, refresh: showingUsers, su
 export function UserActions({ user }: { user: User }) {
   return (
     <Card>
-      <Item title="Spend this month" actions={<SpendButtons user={user} />}>
+      <Item title="Known cost this month" actions={<SpendButtons user={user} />}>
         <Spent of={user} />
         {user.monthlyCap === null && ", with no cap"}
       </Item>

@@ -32,7 +32,7 @@ export function Users() {
       cell: ({ presetId }) => presets?.find(({ id }) => id === presetId)?.name ?? <span className="muted">None</span>,
     },
     { header: "Created", minor: true, cell: ({ createdAt }) => date(createdAt) },
-    { header: "This month", cell: (user) => <Spent of={user} /> },
+    { header: "Known cost this month", cell: (user) => <Spent of={user} /> },
   ];
   const create = (
     <Opener variant="primary" icon={Plus} label="New user" disabled={!presets}>
