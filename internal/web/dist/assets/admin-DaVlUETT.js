@@ -1,1 +1,0 @@
-import{i as e,o as t,r as n}from"./index-BQr07uzO.js";var r=t();function i(){return r.jsx(n,{title:`Administration`,children:e().username})}export{i as default};
