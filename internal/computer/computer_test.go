@@ -71,6 +71,17 @@ func TestADeviceHoldsEveryScopeToItsOffer(t *testing.T) {
 	}
 	assert.ErrorIs(t, reach(home).RemoveTree(home), sdk.ErrProtected)
 	assert.ErrorIs(t, reach(home).RemoveTree(filepath.Dir(home)), sdk.ErrOutsideRoots)
+	scope, err := device.confine(remote.Scope{WorkDir: home, Root: filepath.Dir(home), Outputs: "mine"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{home}, scope.Roots, "a root that has left the offer gives way to the working directory")
+
+	require.NoError(t, os.WriteFile(filepath.Join(home, "precious"), nil, 0o600))
+	for _, whole := range []bool{false, true} {
+		require.NoError(t, os.RemoveAll(scope.OutputDir))
+		require.NoError(t, os.Symlink(home, scope.OutputDir))
+		require.NoError(t, executor.New(scope).RemoveOutputs(whole, 0))
+		assert.FileExists(t, filepath.Join(home, "precious"))
+	}
 	for _, name := range []string{"", ".", "..", "../pairings", "a/b", "/etc"} {
 		_, err := device.confine(remote.Scope{Root: home, Outputs: name})
 		assert.ErrorContains(t, err, "names no conversation", name)

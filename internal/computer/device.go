@@ -79,9 +79,14 @@ func (d Device) confine(want remote.Scope) (executor.Scope, error) {
 		WorkDir: want.WorkDir, Denied: append(slices.Clone(d.Denied), state), OutputDir: filepath.Join(state, "outputs", want.Outputs),
 		Path: want.SearchPath, ReadOnly: want.ReadOnly,
 	}
-	// A root that is not on offer leaves the outputs, which bookkeeping still needs.
-	if root, err := executor.New(executor.Scope{Roots: d.Dirs(), Denied: scope.Denied}).Resolve(context.Background(), want.Root); err == nil {
-		scope.Roots = []string{root}
+	// The project's directory may have been another process's loan, which has ended.
+	// With neither on offer the outputs are left, which bookkeeping still needs.
+	offer := executor.New(executor.Scope{Roots: d.Dirs(), Denied: scope.Denied})
+	for _, dir := range []string{want.Root, want.WorkDir} {
+		if root, err := offer.Resolve(context.Background(), dir); err == nil && filepath.IsAbs(dir) {
+			scope.Roots = []string{root}
+			break
+		}
 	}
 	return scope, nil
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/elowend/elowen/internal/auth"
 	"github.com/elowend/elowen/internal/events"
@@ -24,6 +25,9 @@ import (
 // ErrRevoked refuses work for a computer that will not come back.
 var ErrRevoked = fault.New(fault.Conflict, "computer_revoked",
 	"the computer of this project has been revoked: pair it again under the same name, or move the conversation to another project")
+
+// handshakePatience keeps a connection that says nothing from holding up the next.
+const handshakePatience = 20 * time.Second
 
 // Config is what a [Hub] works with.
 type Config struct {
@@ -67,8 +71,9 @@ func (h *Hub) Close() {
 // Serve makes a stream a computer's connection, until that or ctx ends.
 func (h *Hub) Serve(ctx context.Context, id string, stream io.ReadWriteCloser) error {
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })() // which ends the connection
-	conn, err := h.peerOf(id).Connect(ctx, stream)
-	if err != nil {
+	handshake, cancel := context.WithTimeout(ctx, handshakePatience)
+	conn, err := h.peerOf(id).Connect(handshake, stream)
+	if cancel(); err != nil {
 		return err
 	}
 	h.announce(ctx, id)

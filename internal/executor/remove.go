@@ -41,10 +41,13 @@ func (h *Host) RemoveTree(path string) error {
 // RemoveOutputs deletes the scope's stored outputs that have at least an age,
 // or if whole their directory with all in it.
 func (h *Host) RemoveOutputs(whole bool, age time.Duration) error {
-	location, err := realPath(h.scope.OutputDir)
+	parent, err := realPath(filepath.Dir(h.scope.OutputDir))
 	if err != nil || !filepath.IsAbs(h.scope.OutputDir) {
 		return errors.Join(errors.New("there is no output directory"), err)
-	} else if whole {
+	}
+	// A link in the directory's place goes itself: nobody confirmed where it leads.
+	location := filepath.Join(parent, filepath.Base(h.scope.OutputDir))
+	if info, err := os.Lstat(location); whole || err == nil && !info.IsDir() {
 		return removeAll(location)
 	}
 	before := time.Now().Add(-age)

@@ -13,7 +13,11 @@ import (
 	"github.com/elowend/elowen/internal/store/conversations"
 )
 
-const tidyEvery = time.Hour
+const (
+	tidyEvery = time.Hour
+	// removalPatience keeps a computer that does not answer from holding up the others.
+	removalPatience = 30 * time.Second
+)
 
 // Tidy removes the server's files that commits have given up, and hints that
 // computers have some too. What fails is left to [Service.SweepArtifacts].
@@ -52,13 +56,15 @@ func (s *Service) SweepArtifacts(ctx context.Context, logger *slog.Logger) {
 // own, and a revoked one drops them.
 func (s *Service) carryOut(ctx context.Context, target string) (failures error) {
 	for after := int64(0); ; {
+		read := time.Now()
 		due, err := s.store.Artifacts.Due(ctx, target, after)
 		if len(due) == 0 {
 			return errors.Join(failures, err)
 		}
 		for _, intent := range due {
+			intent.Age += time.Since(read) // or it would take what was stored after the clearing
 			switch err := s.removeArtifacts(ctx, target, intent); {
-			case errors.Is(err, remote.ErrOffline):
+			case errors.Is(err, remote.ErrOffline), errors.Is(err, context.DeadlineExceeded):
 				return failures
 			case errors.Is(err, computer.ErrRevoked):
 				return s.store.Artifacts.Drop(ctx, target)
@@ -82,5 +88,7 @@ func (s *Service) removeArtifacts(ctx context.Context, target string, intent art
 	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, removalPatience)
+	defer cancel()
 	return peer.Remove(ctx, removal)
 }

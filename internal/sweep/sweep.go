@@ -12,9 +12,14 @@ import (
 	"github.com/elowend/elowen/internal/db"
 )
 
-const every = 2 * time.Second
+const (
+	every = 2 * time.Second
+	// patience is how long one visit holds up the next, as when it waits on a paired computer.
+	patience = time.Second
+)
 
-// Sweeper looks at things one at a time.
+// Sweeper looks at things one at a time, but goes on beside a visit that is slow.
+// One thing never has two visits at once.
 type Sweeper struct {
 	logger *slog.Logger
 	due    func(context.Context) ([]string, error)
@@ -24,12 +29,15 @@ type Sweeper struct {
 	queue  []string
 	queued map[string]bool
 	ready  chan struct{}
+	// visiting says, of each thing that has a visit, whether it is owed another.
+	visiting map[string]bool
+	visits   sync.WaitGroup
 }
 
 // New returns a sweeper. due lists what may need a visit, and visit must be
 // harmless where none is needed.
 func New(logger *slog.Logger, due func(context.Context) ([]string, error), visit func(ctx context.Context, id string) error) *Sweeper {
-	return &Sweeper{logger: logger, due: due, visit: visit, queued: map[string]bool{}, ready: make(chan struct{}, 1)}
+	return &Sweeper{logger: logger, due: due, visit: visit, queued: map[string]bool{}, visiting: map[string]bool{}, ready: make(chan struct{}, 1)}
 }
 
 // Hint asks for a visit. It never blocks.
@@ -49,6 +57,7 @@ func (s *Sweeper) Hint(id string) {
 func (s *Sweeper) Run(ctx context.Context) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
+	defer s.visits.Wait()
 	for {
 		select {
 		case <-ctx.Done():
@@ -62,9 +71,35 @@ func (s *Sweeper) Run(ctx context.Context) {
 			timer.Reset(every)
 		case <-s.ready:
 			for _, id := range s.take() {
-				s.report(ctx, id, s.visit(ctx, id))
+				s.attend(ctx, id)
 			}
 		}
+	}
+}
+
+func (s *Sweeper) attend(ctx context.Context, id string) {
+	s.mu.Lock()
+	_, underWay := s.visiting[id]
+	s.visiting[id] = underWay
+	s.mu.Unlock()
+	if underWay {
+		return
+	}
+	done := make(chan struct{})
+	s.visits.Go(func() {
+		defer close(done)
+		s.report(ctx, id, s.visit(ctx, id))
+		s.mu.Lock()
+		owed := s.visiting[id]
+		delete(s.visiting, id)
+		s.mu.Unlock()
+		if owed {
+			s.Hint(id)
+		}
+	})
+	select {
+	case <-done:
+	case <-time.After(patience):
 	}
 }
 

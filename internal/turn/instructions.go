@@ -81,10 +81,10 @@ func (r *run) nestedInstructions(file string) []journal.Instruction {
 		if r.entered[dir] {
 			continue
 		}
-		r.entered[dir] = true
 		if instruction, ok := r.instructionIn(dir); ok && r.instructed[instruction.Path] == "" {
 			found = append(found, instruction)
 		}
+		r.entered[dir] = r.place.Trouble() == nil // a link that has dropped shows nothing
 	}
 	return found
 }

@@ -41,8 +41,8 @@ func (r *run) move(to project.Place) error {
 		if err := r.Store.Conversations.Move(ctx, r.ID, to.ProjectID, to.WorkDir); err != nil {
 			return err
 		}
-		// What was allowed in a sandbox must not let a model walk out of it.
-		if r.ProjectKind == string(sdk.ProjectManaged) && to.ProjectID != r.ProjectID {
+		// What was allowed in a sandbox or on a computer must not let a model walk out of it.
+		if r.place.Linked && to.ProjectID != r.ProjectID {
 			if err := r.Store.Conversations.AskAgain(ctx, r.ID); err != nil {
 				return err
 			}

@@ -73,6 +73,8 @@ func (e *Executor) do(ctx context.Context, o Operation) (Answer, error) {
 	a, err := e.send(ctx, o)
 	if err = e.note(o.Mutates(), err); err == nil && a.Refusal != nil {
 		err = a.Refusal
+	} else if (o.Name == opReadFile || o.Name == opReadChunk) && int64(len(a.Chunk.Data)) > max(o.Limit, 0) {
+		return Answer{}, fmt.Errorf("%s: the execution target sent more than the %d bytes that were asked for", o.Path, o.Limit)
 	}
 	return a, err
 }

@@ -43,7 +43,7 @@ func (p *Peer) Connect(ctx context.Context, stream io.ReadWriteCloser) (*wire.Co
 	for i, process := range followed {
 		ids[i] = process.id
 	}
-	if err = conn.Call(ctx, callKeep, ids, nil); err == nil {
+	if err = ask(ctx, conn, callKeep, ids, nil); err == nil {
 		err = p.adopt(conn)
 	}
 	if err != nil {
@@ -131,7 +131,7 @@ func On(find func(context.Context) (*Peer, error), scope Scope) *Executor {
 	return &Executor{
 		send: func(ctx context.Context, o Operation) (a Answer, err error) {
 			if err = pin.hold(ctx); err == nil {
-				err = pin.conn.Call(ctx, callFile, fileParams{scope, o}, &a)
+				err = ask(ctx, pin.conn, callFile, fileParams{scope, o}, &a)
 			}
 			return a, err
 		},

@@ -37,7 +37,7 @@ type process struct {
 func (p *Peer) start(ctx context.Context, conn *wire.Conn, scope Scope, command sdk.Command, output io.Writer) (*process, error) {
 	s := &process{peer: p, origin: conn, id: ids.New(), output: output, exited: make(chan sdk.ExitStatus, 1), gone: make(chan struct{})}
 	var answer started
-	if err := conn.Call(ctx, callStart, startParams{scope, s.id, command}, &answer); err != nil {
+	if err := ask(ctx, conn, callStart, startParams{scope, s.id, command}, &answer); err != nil {
 		return nil, err
 	} else if answer.Refusal != nil {
 		return nil, answer.Refusal
@@ -158,7 +158,7 @@ func (s *process) Kill() error {
 	released, _ := s.fate()
 	refused := make(chan error, 1)
 	s.peer.spawn(func() {
-		if err := conn.Call(context.Background(), callKill, s.id, nil); err != nil || !released {
+		if err := ask(context.Background(), conn, callKill, s.id, nil); err != nil || !released {
 			refused <- err
 		}
 	})

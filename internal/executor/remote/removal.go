@@ -40,7 +40,7 @@ func (p *Peer) Remove(ctx context.Context, r Removal) error {
 		return ErrOffline
 	}
 	var refusal *Refusal
-	if err := conn.Call(ctx, callRemove, r, &refusal); errors.Is(err, wire.ErrClosed) {
+	if err := ask(ctx, conn, callRemove, r, &refusal); errors.Is(err, wire.ErrClosed) {
 		return ErrOffline
 	} else if err != nil || refusal == nil {
 		return err
