@@ -112,12 +112,11 @@ func (s *Server) changeUser(ctx context.Context, in *byIDWith[contract.UserChang
 
 func (s *Server) deleteUser(ctx context.Context, in *byID) (*none, error) {
 	ctx = context.WithoutCancel(ctx) // or a commit could go unseen, and leave commands and files
-	deleted, err := s.People.Delete(ctx, accountID(in.ID))
+	who, err := s.account(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.forget(ctx, deleted...)
-	return nil, nil
+	return nil, s.Manager.DeleteAccount(ctx, who, accountID(in.ID))
 }
 
 func (s *Server) resetSpend(ctx context.Context, in *byID) (*body[contract.User], error) {

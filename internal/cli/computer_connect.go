@@ -47,10 +47,8 @@ func (a *app) connectComputer(ctx context.Context, f connectFlags) error {
 	case err != nil:
 	case f.install:
 		return a.installService(ctx, link)
-	case f.paired:
-		err = link.stay(ctx, a.reportLink(link))
 	default:
-		err = link.stayOrPair(ctx, a.reportLink(link))
+		err = link.stay(ctx, a.reportLink(link))
 	}
 	switch {
 	case ctx.Err() != nil: // being told to end is how it ends
@@ -75,7 +73,7 @@ func (l computerLink) settle(ctx context.Context, p *computer.Pairing, f connect
 	switch {
 	case p.Token == "" && f.paired:
 		return errNotPaired
-	case p.Token == "":
+	case !f.paired && !l.holds(ctx, *p):
 		return l.pair(ctx, p, f.name, p.Dirs)
 	case f.name != "" && !strings.EqualFold(f.name, p.Name):
 		return fmt.Errorf("this computer is paired as %q already: to pair it anew, first run `elowen computer revoke` on that", p.Name)

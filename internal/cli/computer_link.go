@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	errNotPaired  = errors.New("this computer is not paired, or has been revoked: run `elowen connect` to pair it")
+	errNotPaired  = errors.New("this computer is not paired, has been revoked, or its account is disabled: run `elowen connect` to pair it")
 	errStandingBy = errors.New("another process has the link")
 )
 
@@ -36,6 +36,8 @@ type computerLink struct {
 	*app
 	state    computer.State
 	userHome string
+	// Its daemon is at url, or else is that of home. A later login does not change which.
+	url, home string
 }
 
 func (a *app) computerLink() (l computerLink, err error) {
@@ -47,16 +49,29 @@ func (a *app) computerLink() (l computerLink, err error) {
 	}
 	// This home's own daemon may have another port after a restart.
 	dir, err := home.Find(a.Getenv)
-	name := string(dir)
-	if a.elsewhere() {
-		name, err = a.address()
+	if l.home = string(dir); a.elsewhere() {
+		l.url, err = a.address()
 	}
 	if err != nil {
 		return l, err
 	}
 	l.app = a
-	l.state, err = computer.StateOf(l.userHome, name)
+	l.state, err = computer.StateOf(l.userHome, cmp.Or(l.url, l.home))
 	return l, err
+}
+
+// holds reports whether a pairing is still good, and is this account's. If the
+// daemon cannot be asked, connecting will tell.
+func (l computerLink) holds(ctx context.Context, p computer.Pairing) bool {
+	daemon, err := l.connect()
+	if p.Token == "" || err != nil {
+		return p.Token != ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, dialPatience)
+	defer cancel()
+	var own contract.List[contract.Computer]
+	return daemon.Call(ctx, http.MethodGet, computersPath, nil, &own) != nil ||
+		slices.ContainsFunc(own.Items, func(c contract.Computer) bool { return c.ID == p.ID && !c.Revoked })
 }
 
 // pair takes the name that is asked for or, failing that, one like the machine's.
@@ -102,9 +117,13 @@ func (l computerLink) dial(ctx context.Context) (io.ReadWriteCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	address, err := l.address()
-	if err != nil {
-		return nil, err
+	address := l.url
+	if address == "" {
+		own, err := l.localClient()
+		if err != nil {
+			return nil, err
+		}
+		address = own.URL
 	}
 	ctx, cancel := context.WithTimeout(ctx, dialPatience)
 	defer cancel()
@@ -116,24 +135,6 @@ func (l computerLink) dial(ctx context.Context) (io.ReadWriteCloser, error) {
 		return nil, err
 	}
 	return computer.Stream(conn), nil
-}
-
-// stayOrPair pairs again if its very first attempt is refused, since a person
-// has just asked for it. A revocation that comes any later holds.
-func (l computerLink) stayOrPair(ctx context.Context, changed func(error)) error {
-	var tried atomic.Bool
-	err := l.stay(ctx, func(err error) {
-		tried.Store(true)
-		changed(err)
-	})
-	if tried.Load() || !errors.Is(err, errNotPaired) {
-		return err
-	}
-	err = l.state.Update(func(p *computer.Pairing) error { return l.pair(ctx, p, "", l.state.Dirs()) })
-	if err != nil {
-		return err
-	}
-	return l.stay(ctx, changed)
 }
 
 // remoteTools reports whether this directory is out of the daemon's own reach.
@@ -164,7 +165,7 @@ func (a *app) lend(ctx context.Context, dir string) (projectID string, err error
 
 func (l computerLink) connectBriefly(ctx context.Context, dir string) error {
 	err := l.state.Update(func(p *computer.Pairing) error {
-		if p.Token != "" {
+		if l.holds(ctx, *p) {
 			return nil
 		}
 		return l.pair(ctx, p, "", []string{dir})
@@ -182,7 +183,7 @@ func (l computerLink) connectBriefly(ctx context.Context, dir string) error {
 	// An interrupt must still find the link up, to stop what runs here.
 	lasting, end := context.WithCancel(context.WithoutCancel(ctx))
 	var staying sync.WaitGroup
-	staying.Go(func() { tell(l.stayOrPair(lasting, tell)) })
+	staying.Go(func() { tell(l.stay(lasting, tell)) })
 	l.atExit = append(l.atExit, func() {
 		end()
 		staying.Wait()

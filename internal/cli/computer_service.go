@@ -22,11 +22,10 @@ type userService struct {
 
 func (l computerLink) service(system string) (userService, error) {
 	binary, err := os.Executable()
-	var environment []string
-	for _, name := range []string{"PATH", "ELOWEN_URL", "ELOWEN_HOME"} {
-		if value := l.env(name); value != "" {
-			environment = append(environment, name+"="+value)
-		}
+	// It names its daemon, or a login or a logout would take it to another.
+	environment := []string{"PATH=" + l.Getenv("PATH"), "ELOWEN_HOME=" + l.home}
+	if l.url != "" {
+		environment = append(environment, "ELOWEN_URL="+l.url)
 	}
 	name := "elowen-connect-" + filepath.Base(string(l.state))[:8]
 	command := []string{binary, "connect", "--paired"}

@@ -146,7 +146,7 @@ func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conv
 			}, &c)
 			return c, true, err
 		}
-		if id, err = a.latestIn(ctx, dir); err != nil {
+		if id, err = a.latestIn(ctx, projectID, dir); err != nil {
 			return c, false, err
 		}
 	}
@@ -177,13 +177,16 @@ func workingDirectory() (string, error) {
 	return dir, nil
 }
 
-func (a *app) latestIn(ctx context.Context, dir string) (string, error) {
+// latestIn keeps to a project if given one: the server, or another computer, may have the same path.
+func (a *app) latestIn(ctx context.Context, projectID, dir string) (string, error) {
 	var latest contract.List[contract.Conversation]
-	if err := a.call(ctx, http.MethodGet, "/conversations?limit=1&workDir="+url.QueryEscape(dir), nil, &latest); err != nil {
+	if err := a.call(ctx, http.MethodGet, "/conversations?limit=50&workDir="+url.QueryEscape(dir), nil, &latest); err != nil {
 		return "", err
 	}
-	if len(latest.Items) == 0 {
-		return "", fmt.Errorf("there is no conversation to continue in %s: leave out -c to start one", dir)
+	for _, c := range latest.Items {
+		if projectID == "" || c.ProjectID == projectID {
+			return c.ID, nil
+		}
 	}
-	return latest.Items[0].ID, nil
+	return "", fmt.Errorf("there is no conversation to continue in %s: leave out -c to start one", dir)
 }

@@ -78,6 +78,9 @@ func (a agents) continueLocked(ctx context.Context, parent, child conversations.
 	if err != nil {
 		return call, err
 	}
+	if child.ProjectID != parent.ProjectID { // it would reach, under this project's switches, where its caller no longer does
+		return call, refuse("that sub-agent works in a project that this conversation has left: start a new one")
+	}
 	readOnly, clamped, err := restriction(ScopeOf(parent), child, busy, c.WriteAccess)
 	if err != nil {
 		return call, err

@@ -50,6 +50,7 @@ func TestAfterALoginRunsWorkOnThisComputerForTheirOwnDuration(t *testing.T) {
 	hold := newLatch(t)
 	i, _, _ := serveScript(t, scripted.Cast(map[string]scripted.Script{
 		"slow":  scripted.Steps(bashCall(hold.command()+`; echo "$HOME" > where`), scripted.Text("done")),
+		"idle":  func(scripted.Request) scripted.Response { return scripted.Text("done") },
 		"quick": scripted.Steps(bashCall(`echo "$HOME" > where`), scripted.Text("done")),
 	}))
 	m, one, other := machine{i, t.TempDir()}, t.TempDir(), t.TempDir()
@@ -71,6 +72,10 @@ func TestAfterALoginRunsWorkOnThisComputerForTheirOwnDuration(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, m.home+"\n", string(where))
 	}
+	onServer := i.Converse(contract.NewConversation{WorkDir: one})
+	onServer.Say("@idle")
+	require.Zero(t, i.Run(m.command(one, "run", "-c", "@idle")).Code)
+	assert.Len(t, onServer.Messages(), 2, "the server's directory of that name is not this one")
 	listed := i.Run(m.command(one, "computer", "list")).Stdout
 	assert.Len(t, strings.Split(strings.TrimSpace(listed), "\n"), 2, "one device has one pairing")
 
@@ -103,6 +108,7 @@ func TestConnectInstallsAUserServiceThatNeverPairs(t *testing.T) {
 	unit, err := os.ReadFile(file)
 	require.NoError(t, err)
 	assert.Contains(t, string(unit), "--paired")
+	assert.Contains(t, string(unit), "ELOWEN_HOME")
 	assert.NotContains(t, string(unit), i.Client.Token)
 	assert.Regexp(t, `100%% of a \\"path\\"|100% of a &#34;path`, string(unit))
 	assert.FileExists(t, orders)
@@ -112,6 +118,10 @@ func TestConnectInstallsAUserServiceThatNeverPairs(t *testing.T) {
 	assert.Zero(t, service.Code, "or it would be started again")
 	assert.Contains(t, service.Stderr, "has been revoked")
 	assert.Contains(t, run("computer", "list").Stdout, "revoked")
+
+	again := run("connect", "--install", "--name", "desk")
+	require.Zero(t, again.Code, again.Stderr)
+	assert.Contains(t, run("computer", "list").Stdout, "desk")
 
 	require.Zero(t, run("connect", "--uninstall").Code)
 	assert.NoFileExists(t, file)

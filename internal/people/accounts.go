@@ -85,9 +85,9 @@ func (s *Service) apply(ctx context.Context, change Change, account *accounts.Ac
 	return s.store.Projects.SetMemberships(ctx, account.ID, change.ProjectIDs)
 }
 
-// Delete removes an account with its secrets, conversations and the personal
-// projects that nobody else uses. It returns the conversations, whose turns and
-// files the caller must see to. Usage and the audit log stay.
+// Delete removes an account with its secrets and conversations. It returns the
+// conversations, whose turns and files the caller must see to, as to its
+// projects. Usage and the audit log stay.
 func (s *Service) Delete(ctx context.Context, id int64) (deleted []conversations.Conversation, err error) {
 	err = s.change(ctx, func(ctx context.Context) error {
 		account, err := s.store.Accounts.Lock(ctx, id)
@@ -100,14 +100,7 @@ func (s *Service) Delete(ctx context.Context, id int64) (deleted []conversations
 		if err := s.lockParentsFirst(ctx, deleted); err != nil {
 			return err
 		}
-		personal, err := s.personalProjects(ctx, id)
-		if err != nil {
-			return err
-		}
 		if err := s.store.Accounts.Delete(ctx, id); err != nil {
-			return err
-		}
-		if err := s.store.Projects.DeleteUnshared(ctx, personal); err != nil {
 			return err
 		}
 		if err := s.checkAnAdminRemains(ctx); err != nil {
@@ -130,16 +123,6 @@ func (s *Service) lockParentsFirst(ctx context.Context, all []conversations.Conv
 		}
 	}
 	return nil
-}
-
-func (s *Service) personalProjects(ctx context.Context, accountID int64) (ids []string, err error) {
-	all, err := s.store.Projects.List(ctx)
-	for _, project := range all {
-		if project.OwnedBy(accountID) {
-			ids = append(ids, project.ID)
-		}
-	}
-	return ids, err
 }
 
 // ResetSpend starts an account's month again from zero.

@@ -19,7 +19,7 @@ func (s *Service) Locate(ctx context.Context, owner accounts.Account, want Place
 	if err != nil || want.WorkDir == "" {
 		return place, err
 	}
-	probe := conversations.Conversation{ID: ids.New(), Options: conversations.Options{AccountID: owner.ID, ProjectID: place.ProjectID}}
+	probe := conversations.Conversation{ID: ids.New(), Options: conversations.Options{AccountID: owner.ID, ProjectID: place.ProjectID, WorkDir: place.WorkDir}}
 	if err := s.CheckDir(ctx, owner, probe, place.WorkDir); !errors.Is(err, remote.ErrOffline) {
 		return place, err
 	}

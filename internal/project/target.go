@@ -129,9 +129,8 @@ func (s *Service) targetFor(ctx context.Context, account accounts.Account, c con
 }
 
 // CheckDir refuses a directory that a conversation's sandbox or computer does not
-// have. For a computer that is away it fails with [remote.ErrOffline].
+// have under its root. For a computer that is away it fails with [remote.ErrOffline].
 func (s *Service) CheckDir(ctx context.Context, account accounts.Account, c conversations.Conversation, dir string) error {
-	c.WorkDir = dir
 	target, err := s.targetFor(ctx, account, c)
 	if err != nil || !target.Linked {
 		return err

@@ -92,16 +92,21 @@ func (s *Service) begin(ctx context.Context, who accounts.Account, id string, ch
 		if err := s.checkNobodyStranded(ctx, id); err != nil {
 			return err
 		}
-		d := deletions.Deletion{ProjectID: id, AskedByID: who.ID, AskedBy: who.Username, DeleteFiles: choice.DeleteFiles, Paths: choice.Paths}
-		d.Participants = s.participantsOf(p, choice)
-		if err := s.Store.Deletions.Begin(ctx, d); err != nil {
-			return err
-		}
-		if err := s.announce(ctx, id); err != nil {
-			return err
-		}
-		return s.Store.Audit.Record(ctx, "project.close", p.Name, audit.Detail{"deleteFiles": d.DeleteFiles, "paths": d.Paths})
+		return s.record(ctx, who, p, choice)
 	})
+}
+
+// record closes a locked project.
+func (s *Service) record(ctx context.Context, who accounts.Account, p projects.Project, choice Choice) error {
+	d := deletions.Deletion{ProjectID: p.ID, AskedByID: who.ID, AskedBy: who.Username, DeleteFiles: choice.DeleteFiles, Paths: choice.Paths}
+	d.Participants = s.participantsOf(p, choice)
+	if err := s.Store.Deletions.Begin(ctx, d); err != nil {
+		return err
+	}
+	if err := s.announce(ctx, p.ID); err != nil {
+		return err
+	}
+	return s.Store.Audit.Record(ctx, "project.close", p.Name, audit.Detail{"deleteFiles": d.DeleteFiles, "paths": d.Paths})
 }
 
 func (s *Service) checkChoice(ctx context.Context, who accounts.Account, p projects.Project, choice Choice) error {

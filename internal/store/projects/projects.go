@@ -101,12 +101,6 @@ func (s *Store) Memberships(ctx context.Context, accountIDs []int64) (map[int64]
 	return memberships, err
 }
 
-// DeleteUnshared removes those of the projects that have no member and no
-// conversation.
-func (s *Store) DeleteUnshared(ctx context.Context, ids []string) error {
-	return s.q.DeleteUnshared(ctx, ids)
-}
-
 func many(rows []query.Project, err error) ([]Project, error) {
 	list := make([]Project, len(rows))
 	for i, row := range rows {

@@ -22,8 +22,3 @@ DELETE FROM project_members WHERE account_id = @account_id AND project_id <> ALL
 
 -- name: Memberships :many
 SELECT account_id, project_id FROM project_members WHERE account_id = ANY(@account_ids::bigint[]) ORDER BY project_id;
-
--- name: DeleteUnshared :exec
-DELETE FROM projects p WHERE p.id = ANY(@ids::text[]) AND NOT p.closed
-  AND NOT EXISTS (SELECT FROM project_members m WHERE m.project_id = p.id)
-  AND NOT EXISTS (SELECT FROM conversations c WHERE c.project_id = p.id);

@@ -56,9 +56,12 @@ func (c *Computer) Command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Start runs `elowen connect`.
-func (c *Computer) Start() {
+// Start runs `elowen connect`, which offers its directory and any others.
+func (c *Computer) Start(others ...string) {
 	c.process = c.Command("connect", "--name", c.name, "--dir", c.Dir)
+	for _, dir := range others {
+		c.process.Args = append(c.process.Args, "--dir", dir)
+	}
 	c.process.Stdout, c.process.Stderr = c.Log, c.Log
 	require.NoError(c.instance.T, c.process.Start())
 }

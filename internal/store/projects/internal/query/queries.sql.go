@@ -54,17 +54,6 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) (Project, error)
 	return i, err
 }
 
-const deleteUnshared = `-- name: DeleteUnshared :exec
-DELETE FROM projects p WHERE p.id = ANY($1::text[]) AND NOT p.closed
-  AND NOT EXISTS (SELECT FROM project_members m WHERE m.project_id = p.id)
-  AND NOT EXISTS (SELECT FROM conversations c WHERE c.project_id = p.id)
-`
-
-func (q *Queries) DeleteUnshared(ctx context.Context, ids []string) error {
-	_, err := q.db.Exec(ctx, deleteUnshared, ids)
-	return err
-}
-
 const get = `-- name: Get :one
 SELECT id, name, kind, path, owner_id, closed, created_at FROM projects WHERE id = $1 AND id <> ''
 `
