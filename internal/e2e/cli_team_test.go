@@ -72,7 +72,7 @@ func TestCLIAccounts(t *testing.T) {
 	}
 	sh.ok("user", "delete", sh.user("desk").ID, "--yes")
 	assert.Len(t, cliItems[contract.User](sh, "user", "list"), 1)
-	assert.Regexp(t, `^TIME.*\n.*admin +127.0.0.1 +account.delete +desk\n.*account.delete +ada\n$`, sh.ok("audit", "--limit", "2"))
+	assert.Regexp(t, `^TIME.*\n.*admin +127.0.0.1 +account.delete +desk\n(.*project.(delete|close) .*\n){4}.*account.delete +ada\n$`, sh.ok("audit", "--limit", "6"))
 }
 
 func TestCLIGrantsAndPresets(t *testing.T) {
