@@ -13,7 +13,8 @@ export const plural = (n: number, noun: string): string => `${n.toLocaleString("
 
 export function bytes(size: number): string {
   if (size < 1000) return `${size} B`;
-  return size < 999_500 ? `${Math.round(size / 1e3)} KB` : `${(size / 1e6).toFixed(1)} MB`;
+  if (size < 999_500) return `${Math.round(size / 1e3)} KB`;
+  return size < 999_950_000 ? `${(size / 1e6).toFixed(1)} MB` : `${(size / 1e9).toFixed(1)} GB`;
 }
 
 export function duration(ms: number): string {

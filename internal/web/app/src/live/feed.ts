@@ -6,9 +6,10 @@ const outdated: Record<string, string[]> = {
   conversation: ["/conversations", "/waits"],
   deleted: ["/conversations", "/waits"],
   computer: ["/projects", "/computers"],
+  project: ["/projects", "/projects/{id}/deletion", "/computers", "/conversations"],
   usage: ["/usage", "/me", "/conversations/{id}", "/conversations/{id}/children"],
   // The feed cannot be resumed, so anything may have changed before it opened.
-  open: ["/conversations", "/waits", "/usage", "/me", "/projects", "/computers"],
+  open: ["/conversations", "/waits", "/usage", "/me", "/projects", "/projects/{id}/deletion", "/computers"],
 };
 
 const apply = (event: string) => refreshSoon(...(outdated[event] ?? []));

@@ -1,5 +1,6 @@
 import {
   ChartColumn,
+  Folder,
   House,
   MessageSquare,
   Monitor,
@@ -29,6 +30,7 @@ const place = (label: string, href: string, icon: Option["icon"]): Option => ({
 
 const actionsFor = (admin: boolean): Option[] => [
   place("Home", "/", House),
+  place("Projects", "/projects", Folder),
   place("Usage", "/usage", ChartColumn),
   place("Account", "/account", UserRound),
   ...(admin ? [place("Administration", "/admin", Settings)] : []),

@@ -8,6 +8,7 @@ import { Home } from "@/screens/home/Home";
 import { Empty, LinkButton, Loading } from "@/ui";
 import { Boundary } from "./Boundary";
 
+const Projects = lazy(() => import("@/screens/projects"));
 const Usage = lazy(() => import("@/screens/usage"));
 const Account = lazy(() => import("@/screens/account"));
 const Admin = lazy(() => import("@/screens/admin"));
@@ -22,6 +23,7 @@ export function Routes() {
           <Route path="/" component={Home} />
           <Route path="/new" component={NewChat} />
           <Route path="/c/:id">{({ id }) => <Chat key={id} id={id} />}</Route>
+          <Route path="/projects/:id?" component={Projects} />
           <Route path="/usage" component={Usage} />
           <Route path="/account/*?" component={Account} />
           {me.admin && <Route path="/admin/*?" component={Admin} />}

@@ -1,4 +1,4 @@
-import { ChartColumn, House, Search, Settings, SquarePen, type LucideIcon } from "lucide-react";
+import { ChartColumn, Folder, House, Search, Settings, SquarePen, type LucideIcon } from "lucide-react";
 import { Link, useRoute } from "wouter";
 import { useMe } from "@/api";
 import { Logo } from "@/ui";
@@ -23,6 +23,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
         <kbd>{searchKeys}</kbd>
       </button>
       <Place href="/" icon={House} label="Home" />
+      <Place href="/projects" icon={Folder} label="Projects" />
       <ConversationList />
       <Place href="/usage" icon={ChartColumn} label="Usage" />
       {me.admin && <Place href="/admin" icon={Settings} label="Administration" />}

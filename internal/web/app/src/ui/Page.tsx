@@ -6,7 +6,7 @@ interface Headed {
   title: string;
   description?: ReactNode;
   actions?: ReactNode;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 /** A screen: a title above a column that scrolls. */

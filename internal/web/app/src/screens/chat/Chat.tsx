@@ -9,6 +9,7 @@ import styles from "./Chat.module.css";
 import { Composer } from "./composer/Composer";
 import { Pickers, type Setup } from "./composer/Pickers";
 import { Header } from "./Header";
+import { ProjectNotice } from "./ProjectNotice";
 import { Tail } from "./transcript/Tail";
 import { Transcript } from "./transcript/Transcript";
 
@@ -43,7 +44,7 @@ export function Chat({ id }: { id: string }) {
         <Transcript live={live} state={state} older={older}>
           {live.messages.length === 0 && !isBusy(state.conversation) && (
             <Empty icon={MessageSquare} title="No messages yet">
-              It works in {state.conversation.workDir}
+              {state.conversation.projectId && `It works in ${state.conversation.workDir}`}
             </Empty>
           )}
           <Tail live={live} state={state} />
@@ -52,6 +53,7 @@ export function Chat({ id }: { id: string }) {
           {broken && (
             <Notice tone="warning">Reconnecting. {broken.passing ? "Accepted work is safe." : broken.message}</Notice>
           )}
+          {!state.conversation.parentId && <ProjectNotice state={state} />}
           <Controls conversation={state.conversation} />
         </div>
       </div>

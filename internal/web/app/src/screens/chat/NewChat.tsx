@@ -17,11 +17,11 @@ export function NewChat() {
   useTitle("New conversation");
   const remembered = lastProject(useMe().id);
   const projectId = useStore(remembered);
-  const projects = useGet("/projects").data?.items;
+  const projects = useGet("/projects").data?.items.filter(({ deleting }) => !deleting);
   const project = projects?.find(({ id }) => id === projectId) ?? projects?.[0];
   const [chosen, setChosen] = useState<Setup>({});
   const [draft, setDraft] = useDraft("new");
-  const setup = { ...chosen, projectId: project?.id ?? (projectId || undefined) };
+  const setup = { ...chosen, projectId: projects ? project?.id : projectId || undefined };
 
   // If an upload fails, the next try goes to the same conversation.
   const created = useRef<string>(undefined);

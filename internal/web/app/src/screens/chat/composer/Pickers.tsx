@@ -2,6 +2,7 @@ import { Brain, ChevronDown, FilePen, Folder, Shield, Zap, type LucideIcon } fro
 import { useGet, type Conversation } from "@/api";
 import { count } from "@/lib/format";
 import { Button, Menu, MenuChoices, type Choice } from "@/ui";
+import { projectChoices } from "../projectChoices";
 import styles from "./Pickers.module.css";
 
 export type Setup = Partial<Pick<Conversation, "model" | "reasoningLevel" | "projectId" | "yolo" | "acceptEdits">>;
@@ -32,11 +33,8 @@ export function Pickers({ setup, onChange }: { setup: Setup; onChange: (change: 
         label="Project"
         icon={Folder}
         value={setup.projectId ?? ""}
-        choices={projects.map(({ id, name, path, online }) => ({
-          value: id,
-          label: name,
-          hint: online ? path : `Offline · ${path}`,
-        }))}
+        unlisted={projects.find(({ id }) => id === setup.projectId)?.name}
+        choices={projectChoices(projects)}
         onChange={(projectId) => onChange({ projectId })}
       />
       <span className={styles.gap} />
@@ -71,13 +69,15 @@ interface PickerProps {
   icon?: LucideIcon;
   alarming?: boolean;
   value: string;
+  /** The name of a value that can no longer be chosen. */
+  unlisted?: string;
   choices: Choice[];
   onChange: (value: string) => void;
 }
 
-function Picker({ label, icon, alarming, value, choices, onChange }: PickerProps) {
+function Picker({ label, icon, alarming, value, unlisted, choices, onChange }: PickerProps) {
   if (choices.length === 0) return null;
-  const current = choices.find((choice) => choice.value === value)?.label ?? (value || "None");
+  const current = choices.find((choice) => choice.value === value)?.label ?? unlisted ?? (value || "None");
   const trigger = (
     <Button
       small
