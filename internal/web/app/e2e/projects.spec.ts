@@ -3,10 +3,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { call, expect, inspect, test, type Stage } from "./harness";
+import { call, expect, inspect, password, test, type Stage } from "./harness";
 import { out } from "./harness/build";
 import { expectMessages, say, sidebar, transcript } from "./harness/chat";
-import { button, confirm, field, region, row, save, submit } from "./harness/forms";
+import { button, confirm, field, logIn, region, row, save, submit } from "./harness/forms";
 
 const deleted = (page: Page) => page.getByText("The project has been deleted");
 
@@ -157,4 +157,33 @@ test("a conversation is moved when it has no project, or waits for a computer", 
   await expect(region(page, "Waiting for a computer")).toBeVisible();
   await moveTo(page, "Garden");
   await expectMessages(page, ["Hello", "The working directory is now /garden", "OK"]);
+});
+
+test("an owner can only narrow a sandbox, and an administrator cannot strand them", async ({ admin: page, stage }) => {
+  await stage.api.post("/users", { body: { username: "support", password, personalProject: true } });
+  await page.goto("/projects");
+  await expect(row(page, "workspace")).toBeVisible();
+  await expect(row(page, "Not a member")).toBeHidden();
+  await field(page, "Show everyone's projects").click();
+  await row(page, "Not a member").getByRole("link").click();
+  await button(page, "Delete project").click();
+  await expect(page.getByRole("alert")).toContainText("support would be left without a project");
+  await expect(button(page.getByRole("dialog"), "Delete project")).toBeDisabled();
+  await inspect(page, "project-stranded");
+
+  await page.context().clearCookies();
+  await page.reload();
+  await logIn(page, "support", password);
+  await expect(page.getByRole("switch", { name: "Network" })).toBeDisabled();
+  await expect(field(page, "Runtime")).toBeDisabled();
+  await field(page, "CPUs").fill("0.5");
+  await save(page);
+  await expect(field(page, "CPUs")).toHaveAttribute("max", "0.5");
+  await page.getByRole("link", { name: "All projects" }).click();
+  await button(page, "New project").click();
+  await expect(page.getByRole("radio")).toHaveCount(0);
+  await inspect(page, "project-new");
+  await submit(page, "Create", { Name: "Second" });
+  await confirm(page, "Delete project");
+  await expect(deleted(page)).toBeVisible();
 });

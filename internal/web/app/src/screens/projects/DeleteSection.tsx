@@ -68,7 +68,7 @@ function Choice({ project, deletion, outlook, onClose }: Props & { outlook: Dele
       <p>
         {conversations === 0
           ? "It has no conversations."
-          : `It has ${plural(conversations, "conversation")}. Work is stopped, and each moves to another project of its owner, with its history.`}{" "}
+          : `It has ${plural(conversations, "conversation")}. Work stops, and history stays. Each moves to another project of its owner, if there is one.`}{" "}
         {alsoLost[project.kind]}
       </p>
       {stranded.length > 0 && (

@@ -34,7 +34,7 @@ export function DeletionProgress({ project: { id, member }, deletion }: { projec
                       To be deleted: <code>{begun.paths?.join(" ")}</code>
                     </>
                   ) : (
-                    "Kept"
+                    "To be kept"
                   ),
                   "Steps left": begun.remaining.join(", ") || undefined,
                 }}

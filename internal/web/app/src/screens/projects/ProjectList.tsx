@@ -16,7 +16,7 @@ const columns: Column<Listed>[] = [
       </Item>
     ),
   },
-  { header: "Kind", minor: true, cell: kindOf },
+  { header: "Kind", minor: true, cell: (project) => <span className="truncate">{kindOf(project)}</span> },
   { header: "State", cell: (project) => <Standing project={project} /> },
 ];
 

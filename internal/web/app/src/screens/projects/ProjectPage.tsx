@@ -23,7 +23,7 @@ export function ProjectPage({ id }: { id: string }) {
   const [closed, setClosed] = useState(false);
   if (project?.deleting && !closed) setClosed(true);
 
-  if (project) return <Details project={project} deletion={deletion} />;
+  if (project && !deletion.data?.done) return <Details project={project} deletion={deletion} />;
   const back = <LinkButton href="/projects">See your projects</LinkButton>;
   const kept = deletion.data?.kept ?? [];
   return closed || deletion.isPending || deletion.isSuccess ? (
@@ -69,7 +69,7 @@ function Details({ project, deletion }: { project: Listed; deletion: Deleting })
         )}
         {kind === "local" && member && (
           <p className="muted">
-            It is online while <code>elowen connect</code> runs there. Its activity is under{" "}
+            Tools run while <code>elowen connect</code> does. See its activity, or revoke it, under{" "}
             <Link href="/account/computers">your computers</Link>.
           </p>
         )}
