@@ -2,8 +2,10 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/coder/websocket"
@@ -22,6 +24,9 @@ func (c *Client) Socket(ctx context.Context, path string) (*websocket.Conn, erro
 		return conn, nil
 	case response != nil && response.StatusCode >= http.StatusMultipleChoices:
 		return nil, problemOf(response)
+	}
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err // without the whole query
 	}
 	return nil, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.URL, err)
 }
