@@ -304,3 +304,20 @@ func TestADeletedConversationsFilesLeaveAComputerWhenItReturns(t *testing.T) {
 	assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.NoDirExists(c, filepath.Join(outputs, deleted.ID)) }, time.Minute, 5*time.Millisecond)
 	assert.DirExists(t, filepath.Join(outputs, kept.ID))
 }
+
+func TestOnlyAPersonLetsTheProjectToolDeleteFiles(t *testing.T) {
+	t.Parallel()
+	i := instance.New(t).Start()
+	d := newDoomed(i, "host")
+	i.UseModel(provider.Anthropic, scripted.Steps(
+		scripted.Call("Project", map[string]string{"action": "delete", "name": "doomed", "path": d.path()}), scripted.Text("done"),
+	))
+	assert.Contains(t, toolResults(i.Converse(contract.NewConversation{Yolo: true}).Say("delete it"))[0], "only when a person approves")
+	assert.False(t, projectsOf(i.Session)[1].Deleting)
+
+	asked := i.Converse(contract.NewConversation{})
+	asked.Send("delete it")
+	asked.Answer(asked.AwaitWait().ID, contract.WaitAnswer{Decision: "once"})
+	d.awaitGone()
+	assert.NoDirExists(t, d.path())
+}

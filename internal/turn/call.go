@@ -25,6 +25,8 @@ type call struct {
 	tool       *pluginhost.Tool
 	invocation sdk.Invocation
 	intent     sdk.Intent
+	// approved is set if a person has allowed this very call.
+	approved bool
 
 	// A tool that outlives its run must not see the run change under it.
 	turn        sdk.Turn

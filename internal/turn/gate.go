@@ -105,7 +105,7 @@ func (c *call) checkApproval(verdict access.Verdict, arguments []byte) (err erro
 			return err
 		}
 	}
-	switch {
+	switch c.approved = answer != nil && answer.Decision != Deny; {
 	case answer != nil && answer.Decision == Deny:
 		c.refuse(deniedText("Denied by the person.", answer.Reason))
 	case answer == nil && (asked || verdict.Action != access.Allow):

@@ -17,13 +17,15 @@ import (
 type ProjectCaller struct {
 	Conversation conversations.Conversation
 	Plugin       string
+	// Approved is set if a person has allowed this very call, and no switch or rule.
+	Approved bool
 	// Move has the conversation moved with the call's result.
 	Move func(project.Place)
 }
 
 func (c *call) Projects() sdk.Projects {
 	c.requireDaemon()
-	return c.run.ProjectsFor(ProjectCaller{c.run.Conversation, c.tool.Plugin, func(to project.Place) { c.moveTo = &to }})
+	return c.run.ProjectsFor(ProjectCaller{c.run.Conversation, c.tool.Plugin, c.approved, func(to project.Place) { c.moveTo = &to }})
 }
 
 // MoveNote is how a model hears of a move, so that what it was sent stays as it was.

@@ -12,7 +12,8 @@ type Projects interface {
 	// its new working directory. An empty dir is the project's own.
 	Switch(ctx context.Context, project, dir string) (string, error)
 	// Delete begins a deletion, which removes the project's files only if their
-	// path is confirmed. It refuses every plugin but the bundled one named project.
+	// path is confirmed in a call that a person has approved. It refuses every
+	// plugin but the bundled one named project.
 	Delete(ctx context.Context, project, confirmedPath string) error
 }
 

@@ -19,8 +19,9 @@ import (
 const deletingPlugin = "project"
 
 var (
-	errSubAgent  = fault.New(fault.Forbidden, turn.ErrSubAgent.Code, "a sub-agent stays in its caller's project, and changes none")
-	errNotPlugin = fault.New(fault.Forbidden, "plugin_cannot_delete", "a plugin cannot delete a project")
+	errSubAgent    = fault.New(fault.Forbidden, turn.ErrSubAgent.Code, "a sub-agent stays in its caller's project, and changes none")
+	errUnconfirmed = fault.New(fault.Forbidden, "invalid_deletion", "files are deleted only when a person approves this very call, which no switch or rule does for them")
+	errNotPlugin   = fault.New(fault.Forbidden, "plugin_cannot_delete", "a plugin cannot delete a project")
 )
 
 // requests is the service as one tool call sees it.
@@ -101,6 +102,8 @@ func (r requests) Delete(ctx context.Context, name, confirmedPath string) error 
 		return err
 	} else if r.caller.Plugin != deletingPlugin {
 		return errNotPlugin
+	} else if confirmedPath != "" && !r.caller.Approved {
+		return errUnconfirmed
 	}
 	p, err := r.find(ctx, who, name)
 	if err != nil {
