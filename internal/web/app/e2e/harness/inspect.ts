@@ -16,18 +16,29 @@ async function expectAccessible(page: Page, label: string): Promise<void> {
   expect.soft(serious, `axe on ${label}`).toEqual([]);
 }
 
+/** A page scrolls inside the window, so the window grows until all of it shows. */
+async function photograph(page: Page, label: string): Promise<void> {
+  const size = page.viewportSize() ?? phone;
+  const hidden = await page.evaluate(() =>
+    Math.max(0, ...[...document.querySelectorAll("[data-page]")].map((e) => e.scrollHeight - e.clientHeight)),
+  );
+  await page.setViewportSize({ ...size, height: size.height + hidden });
+  await page.screenshot({ path: join(out, "screenshots", `${label}.png`), fullPage: true });
+  await page.setViewportSize(size);
+}
+
 async function look(page: Page, name: string, size: string, scanned: string[]): Promise<void> {
   for (const colorScheme of ["dark", "light"] as const) {
     const label = `${name}-${size}-${colorScheme}`;
     await page.emulateMedia({ colorScheme });
     if (scanned.includes(colorScheme)) await expectAccessible(page, label);
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(out, "screenshots", `${label}.png`) });
+    if (process.env.SCREENSHOTS) await photograph(page, label);
   }
 }
 
 /**
  * Scans what the page shows with axe, in both themes and at phone width, where nothing may stick out sideways.
- * With SCREENSHOTS=1 it also writes four pictures to .out/screenshots.
+ * With SCREENSHOTS=1 it also writes four full-length pictures to .out/screenshots.
  */
 export async function inspect(page: Page, name: string): Promise<void> {
   const desktop = page.viewportSize() ?? phone;
