@@ -92,7 +92,7 @@ func (d *daemon) adoptKeys(ctx context.Context) error {
 		d.say("Adopted %s as the provider %q, with the model %s", service.KeyEnv, service.Name, service.DefaultModel)
 	}
 	if !adopted {
-		d.say("No model provider is set up yet. Add one with `elowen provider add`.")
+		d.say("No model provider is set up yet. Add one in the web app, or with `elowen provider add`.")
 	}
 	return nil
 }

@@ -21,8 +21,9 @@ test("a new user gets from the printed link to an approved change", async ({ pag
   await page.getByLabel("Address").fill(stage.scene.modelUrl);
   await page.getByLabel("Model", { exact: true }).fill("sage-large");
   await page.getByLabel("API key").fill("a wrong key");
-  await button(page, "Test and connect").click();
+  await page.keyboard.press("Enter");
   await expect(page.getByRole("alert")).toContainText(/key/i);
+  await expect(page.getByRole("alert")).toBeInViewport({ ratio: 1 });
   expect((await stage.api.get("/providers")).items).toEqual([]);
   await page.getByLabel("API key").fill(stage.scene.modelKey);
   await button(page, "Test and connect").click();

@@ -30,7 +30,7 @@ export function Form({ action, onSubmit, submit, danger, disabled, wide, buttons
       }}
     >
       {children}
-      <ErrorNotice error={action.error} />
+      <ErrorNotice reveal error={action.error} />
       <div className={wide ? styles.wide : styles.buttons}>
         {buttons}
         <Button type="submit" variant={danger ? "danger" : "primary"} busy={action.isPending} disabled={disabled}>

@@ -7,10 +7,27 @@ import styles from "./Notice.module.css";
 
 const icons = { neutral: Info, info: Info, success: CircleCheck, warning: TriangleAlert, danger: CircleAlert };
 
-export function Notice({ tone = "info", action, children }: { tone?: Tone; action?: ReactNode; children: ReactNode }) {
+interface NoticeProps {
+  tone?: Tone;
+  action?: ReactNode;
+  /** Scrolls to it when it appears, as the answer to a long form may be out of sight. */
+  reveal?: boolean;
+  children: ReactNode;
+}
+
+function scrollTo(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
+export function Notice({ tone = "info", action, reveal, children }: NoticeProps) {
   const Icon = icons[tone];
   return (
-    <div role={tone === "danger" ? "alert" : "status"} data-tone={tone} className={styles.notice}>
+    <div
+      ref={reveal ? scrollTo : undefined}
+      role={tone === "danger" ? "alert" : "status"}
+      data-tone={tone}
+      className={styles.notice}
+    >
       <Icon aria-hidden />
       <div className={styles.text}>{children}</div>
       {action}
@@ -24,7 +41,7 @@ export function Words({ text }: { text: string }) {
 }
 
 /** The one way to show an error. It renders nothing without one. */
-export function ErrorNotice({ error, retry }: { error: unknown; retry?: () => unknown }) {
+export function ErrorNotice({ error, retry, reveal }: { error: unknown; retry?: () => unknown; reveal?: boolean }) {
   if (!error) return null;
   const action = retry && (
     <Button small onClick={() => retry()}>
@@ -32,7 +49,7 @@ export function ErrorNotice({ error, retry }: { error: unknown; retry?: () => un
     </Button>
   );
   return (
-    <Notice tone="danger" action={action}>
+    <Notice tone="danger" action={action} reveal={reveal}>
       <Words text={describeError(error)} />
     </Notice>
   );

@@ -45,7 +45,7 @@ function Connected({ model, tested, onTested }: ConnectedProps) {
     <>
       {tested ? (
         <Notice tone="success">
-          Connected. {tested.model} answered in {tested.durationMs.toLocaleString("en-US")} ms.
+          Connected. {tested.model} answered in {tested.durationMs.toLocaleString("en-US")}&nbsp;ms.
         </Notice>
       ) : (
         <>
