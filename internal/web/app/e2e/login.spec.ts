@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { TOTP } from "otpauth";
 import { expect, inspect, password, test, type Stage } from "./harness";
+import { composer } from "./harness/chat";
 
 async function logIn(page: Page, typed = password) {
   await page.getByLabel("Username").fill("admin");
@@ -70,4 +71,20 @@ test("single sign-on logs in, and asks for the second factor too", async ({ admi
   await page.keyboard.press("Enter");
   await expect(page.getByRole("heading", { name: "Home" })).toBeVisible();
   await expect(page).toHaveURL("/");
+});
+
+test("a tab keeps nothing of an account once another has logged in", async ({ admin: page, stage }) => {
+  await stage.api.post("/users", { body: { username: "support", password, admin: true } });
+  await stage.converse("A private matter");
+  await page.goto("/new");
+  await composer(page).fill("A private draft");
+  const file = { name: "private.txt", mimeType: "text/plain", buffer: Buffer.from("x") };
+  await page.locator("input[type=file]").setInputFiles(file);
+  await expect(page.getByText("private.txt")).toBeVisible();
+
+  await expect(await page.request.post("/api/v1/auth/login", { data: { username: "support", password } })).toBeOK();
+  await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+  await expect(page.getByRole("button", { name: "Account menu of support" })).toBeVisible();
+  await expect(composer(page)).toHaveValue("");
+  await expect(page.getByText("private")).toHaveCount(0);
 });

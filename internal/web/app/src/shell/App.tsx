@@ -1,4 +1,4 @@
-import { lazy, Suspense, useEffect } from "react";
+import { lazy, Suspense, useEffect, useState } from "react";
 import { Route, Switch } from "wouter";
 import { ApiError, useGet } from "@/api";
 import { MeContext } from "@/api/me";
@@ -26,6 +26,15 @@ function BehindLogin() {
   useEffect(() => {
     if (me.isSuccess) returnToPlace();
   }, [me.isSuccess]);
+  // Another tab can log in as someone else. Loading the page anew drops all that it holds of the first account.
+  const [owner, setOwner] = useState<string>();
+  if (me.data && owner === undefined) setOwner(me.data.id);
+  const replaced = owner !== undefined && owner !== me.data?.id;
+  useEffect(() => {
+    if (replaced) location.reload();
+  }, [replaced]);
+
+  if (replaced) return <Loading />;
   if (me.error instanceof ApiError && [401, 403].includes(me.error.status)) return <Login />;
   if (me.data) {
     return (
