@@ -19,6 +19,11 @@ test("usage is what the model reported, and an unknown price stays unknown", asy
   await stage.api.post("/conversations/{id}/messages", { path: { id }, body: { text: "Unpriced" } });
   await expect(model("owl")).toHaveText(["attic/owl", "1", "1,234", "0", "56", "Unknown"]);
   await expect(page.getByRole("main")).not.toContainText("Cost$0.00");
+  await page.getByRole("link", { name: "Home", exact: true }).click();
+  const spend = region(page, "Spend").getByRole("link");
+  await expect(spend).toHaveText(["Today (UTC) Unknown", "This month Unknown", "Tokens 1.3K"]);
+  await inspect(page, "home-unpriced");
+  await page.goBack();
 
   await stage.converse("Priced", { title: "One" });
   await stage.converse("Priced", { title: "Two" });
@@ -49,4 +54,7 @@ test("usage is what the model reported, and an unknown price stays unknown", asy
   await field(page, "Period").selectOption("Choose days");
   await field(page, "To").fill("2001-01-01");
   await expect(page.getByRole("alert")).toContainText("is after");
+
+  await page.goto("/");
+  await expect(spend.first()).toHaveText("Today (UTC) $1.23 + unknown");
 });
