@@ -85,6 +85,9 @@ test("a workflow's graph updates live, and it can be stopped and resumed", async
   await button(rail(page), "Enlarge the graph").click();
   await expect(button(page.getByRole("dialog"), "Working tests")).toBeVisible();
   await inspect(page, "workflow-large");
+  await page.setViewportSize({ width: 375, height: 740 });
+  await expect(button(page.getByRole("dialog", { name: "Release 2.4" }), "Done notes")).toBeInViewport({ ratio: 1 });
+  await page.setViewportSize({ width: 1280, height: 800 });
   await button(page, "Close").click();
 
   await button(rail(page), "Stop").click();

@@ -28,8 +28,14 @@ const zones = (): Choice[] =>
 export function layeredSpecs(models: Choice[], fallback: (name: string) => string): Spec[] {
   const specs: Spec[] = [
     { name: "defaultModel", type: "one", label: "Default model", hint: "For new conversations.", choices: models },
-    { name: "timezone", type: "one", label: "Time zone", hint: "Of the time that models are told.", choices: zones() },
-    { name: "maxSteps", type: "number", label: "Steps in a turn", hint: "The most model replies in one turn." },
+    {
+      name: "timezone",
+      type: "one",
+      label: "Time zone",
+      hint: "Models are told the time in this zone.",
+      choices: zones(),
+    },
+    { name: "maxSteps", type: "number", label: "Steps in a turn", hint: "How often the model may reply in one turn." },
     {
       name: "inlineLimit",
       type: "number",

@@ -12,7 +12,14 @@ export function Tabs({ label, tabs }: { label: string; tabs: { href: string; lab
     .sort()
     .at(-1);
   useEffect(() => {
-    list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+    const tab = list.current?.querySelector<HTMLElement>("[aria-current]");
+    if (!list.current || !tab) return;
+    // Also called at once, and scrolls only sideways.
+    const observer = new ResizeObserver(() =>
+      list.current?.scrollTo({ left: tab.offsetLeft - (list.current.clientWidth - tab.offsetWidth) / 2 }),
+    );
+    observer.observe(list.current);
+    return () => observer.disconnect();
   }, [current]);
   return (
     <nav ref={list} aria-label={label} className={styles.tabs}>

@@ -8,15 +8,14 @@ const actorOf = ({ actor, address }: AuditRecord) => actor ?? (address ? "Not lo
 const columns: Column<AuditRecord>[] = [
   {
     header: "Event",
-    cell: ({ action, subject }) => (
+    cell: ({ action, subject, at }) => (
       <Item title={<code>{action}</code>} badges={action.endsWith(".refuse") && <Badge tone="danger">Refused</Badge>}>
-        {subject}
+        {[subject, dateTime(at)].filter(Boolean).join(" · ")}
       </Item>
     ),
   },
   { header: "By", minor: true, cell: actorOf },
   { header: "From", minor: true, cell: ({ address }) => address },
-  { header: "When", minor: true, cell: ({ at }) => dateTime(at) },
   {
     header: "Actions",
     kind: "actions",

@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, Square } from "lucide-react";
+import { ChevronDown, ChevronRight, CircleStop } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api, useAction, type Child, type Wait } from "@/api";
@@ -58,7 +58,13 @@ function Branch({ child, waits }: { child: Child; waits: Wait[] }) {
           />
         )}
         {status === "running" && (
-          <IconButton small icon={Square} label={`Stop ${name}`} busy={stop.isPending} onClick={() => stop.mutate()} />
+          <IconButton
+            small
+            icon={CircleStop}
+            label={`Stop ${name}`}
+            busy={stop.isPending}
+            onClick={() => stop.mutate()}
+          />
         )}
       </div>
       {open && <Loaded query={below}>{({ items }) => <ChildTree items={items} waits={waits} />}</Loaded>}

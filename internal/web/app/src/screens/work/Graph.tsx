@@ -1,7 +1,17 @@
 import "@xyflow/react/dist/base.css";
 
-import { Controls, Handle, Position, ReactFlow, type Edge, type Node, type NodeProps } from "@xyflow/react";
-import { useMemo } from "react";
+import {
+  Controls,
+  Handle,
+  Position,
+  ReactFlow,
+  useReactFlow,
+  useViewportStore,
+  type Edge,
+  type Node,
+  type NodeProps,
+} from "@xyflow/react";
+import { useEffect, useMemo } from "react";
 import type { WorkflowNode } from "@/api";
 import { workStatus } from "@/live/status";
 import { StatusMark } from "@/live/StatusMark";
@@ -34,6 +44,14 @@ function Step({ data: { step, chosen, onChoose } }: NodeProps<StepNode>) {
 
 const nodeTypes = { step: Step };
 const fit = { maxZoom: 1, padding: 0.12 };
+
+/** React Flow fits a graph only once, and a phone can be turned. */
+function FitToFrame() {
+  const { fitView } = useReactFlow();
+  const width = useViewportStore((flow) => flow.width);
+  useEffect(() => void fitView(fit), [fitView, width]);
+  return null;
+}
 
 interface Props {
   steps: WorkflowNode[];
@@ -90,6 +108,7 @@ export default function Graph({ steps, chosen, onChoose, large = false }: Props)
         zoomOnScroll={large}
         preventScrolling={large}
       >
+        <FitToFrame />
         {large && <Controls showInteractive={false} fitViewOptions={fit} />}
       </ReactFlow>
     </div>

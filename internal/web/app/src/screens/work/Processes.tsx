@@ -1,4 +1,4 @@
-import { Square } from "lucide-react";
+import { CircleStop } from "lucide-react";
 import { api, useAction, type Conversation } from "@/api";
 import { StatusMark } from "@/live/StatusMark";
 import { Button, IconButton } from "@/ui";
@@ -32,7 +32,7 @@ export function Processes({ conversation: { id, processes } }: { conversation: C
               To background
             </Button>
           )}
-          <IconButton small icon={Square} label={`End ${command.slice(0, 60)}`} onClick={() => end.mutate(id)} />
+          <IconButton small icon={CircleStop} label={`End ${command.slice(0, 60)}`} onClick={() => end.mutate(id)} />
         </li>
       ))}
     </ul>
