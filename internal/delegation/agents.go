@@ -37,7 +37,11 @@ func (a agents) Start(ctx context.Context, name string, task sdk.Task, foregroun
 			if err := a.checkRoom(ctx, parent); err != nil {
 				return delegations.Request{}, err
 			}
-			call, err := a.Launch(ctx, parent, plan, Launch{Name: name, Unattended: a.caller.Unattended, ForkSeq: a.caller.ReplySeq})
+			past, err := a.Past(ctx, parent, plan)
+			if err != nil {
+				return delegations.Request{}, err
+			}
+			call, err := a.Launch(ctx, parent, plan, Launch{Name: name, Past: past, Unattended: a.caller.Unattended, ForkSeq: a.caller.ReplySeq})
 			return delegations.Request{SubjectID: call.ChildID, ResultID: call.ID}, err
 		},
 	})

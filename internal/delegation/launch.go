@@ -3,6 +3,7 @@ package delegation
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/elowend/elowen/internal/ids"
@@ -19,7 +20,8 @@ const forkDirective = "You are a fork of the agent above, started to do one thin
 type Launch struct {
 	Name       string
 	Unattended bool
-	// ForkSeq is the entry before which a fork inherits its parent's.
+	// A fork inherits the entries of Past, from [Service.Past], before ForkSeq.
+	Past       []journal.Entry
 	ForkSeq    int64
 	WorkflowID string
 }
@@ -38,20 +40,25 @@ func (s *Service) checkRoom(ctx context.Context, parent conversations.Conversati
 	return err
 }
 
-// Launch creates a child of a locked conversation, and opens its first call.
+// Past returns a locked conversation's branch, if one of the plans is a fork.
+func (s *Service) Past(ctx context.Context, parent conversations.Conversation, plans ...Plan) ([]journal.Entry, error) {
+	if !slices.ContainsFunc(plans, func(plan Plan) bool { return plan.fork }) {
+		return nil, nil
+	}
+	return s.Store.Entries.Branch(ctx, parent.ID, entries.Range{})
+}
+
+// Launch creates a child of a locked conversation, and opens its first call. It
+// only writes, and so can be part of a batch.
 func (s *Service) Launch(ctx context.Context, parent conversations.Conversation, plan Plan, how Launch) (call delegations.Call, err error) {
 	task := &journal.Input{Text: plan.Text, Unattended: how.Unattended}
-	var past []journal.Entry
 	if plan.fork {
 		task.Before = []string{forkDirective}
-		if past, err = s.Store.Entries.Branch(ctx, parent.ID, entries.Range{}); err != nil {
-			return call, err
-		}
 	}
 	err = s.Store.DB.Batch(ctx, func(ctx context.Context) error {
 		child, err := s.Store.Conversations.Insert(ctx, childOptions(parent, plan, how.Name))
 		if err == nil && plan.fork {
-			child.LastSeq, err = s.inherit(ctx, child.ID, past, how.ForkSeq)
+			child.LastSeq, err = s.inherit(ctx, child.ID, how.Past, how.ForkSeq)
 		}
 		if err == nil {
 			call, err = s.open(ctx, child, how.Unattended, how.WorkflowID)

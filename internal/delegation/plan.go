@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/elowend/elowen/internal/access"
+	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/rules"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -49,12 +51,9 @@ func (s *Service) Planner(ctx context.Context, conversationID, tool string) (*Pl
 
 // PlannerOf is [Service.Planner] for a conversation that has just been read.
 func (s *Service) PlannerOf(ctx context.Context, c conversations.Conversation, tool string) (*Planner, error) {
-	account, err := s.Store.Accounts.Get(ctx, c.AccountID)
-	if err != nil {
-		return nil, err
-	}
-	// This grants nothing to an account that is disabled or has left the project.
-	authority, err := s.Store.Rules.Authority(ctx, c.ID)
+	var account accounts.Account
+	var authority rules.Authority // which grants nothing to an account that is disabled or has left the project
+	err := s.Store.DB.Together(ctx, db.Into(&account, s.Store.Accounts.Get, c.AccountID), db.Into(&authority, s.Store.Rules.Authority, c.ID))
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/delegations"
 	"github.com/elowend/elowen/internal/store/workflows"
@@ -30,6 +31,8 @@ type step struct {
 	room    int
 	planner *delegation.Planner
 	refusal error
+	// details holds what has been read of nodes that start, and of their dependencies.
+	details map[string]workflows.Detail
 
 	// outputs has an entry for each node that this step changes.
 	outputs map[string]workflows.Output
@@ -45,9 +48,10 @@ type start struct {
 // advance takes the results that have come, skips what can no longer run,
 // starts what is ready, and ends the run when nothing is left.
 func (e *Engine) advance(ctx context.Context, id string) error {
-	s := &step{Engine: e, index: map[string]int{}, outputs: map[string]workflows.Output{}}
+	s := &step{Engine: e, index: map[string]int{}, outputs: map[string]workflows.Output{}, details: map[string]workflows.Detail{}}
 	var ended []delegations.Call
-	err := e.Store.DB.Together(ctx, db.Into(&s.workflow, e.Store.Workflows.Get, id), db.Into(&ended, e.Store.Delegations.Untaken, id))
+	err := e.Store.DB.Together(ctx,
+		db.Into(&s.workflow, e.Store.Workflows.Get, id), db.Into(&s.owner, e.Store.Conversations.OfWorkflow, id), db.Into(&ended, e.Store.Delegations.Untaken, id))
 	if err == nil && s.workflow.Status == delegations.Running {
 		err = s.take(ctx, ended)
 	}
@@ -58,13 +62,10 @@ func (e *Engine) advance(ctx context.Context, id string) error {
 	return err
 }
 
-func (s *step) take(ctx context.Context, ended []delegations.Call) (err error) {
-	if s.owner, err = s.Store.Conversations.Get(ctx, s.workflow.ConversationID); err != nil {
-		return err
-	}
+func (s *step) take(ctx context.Context, ended []delegations.Call) error {
 	// Results wait for the disk, and meanwhile the rest is read.
 	var reading errgroup.Group
-	reading.Go(func() error { return s.read(ctx) })
+	reading.Go(func() error { return s.read(ctx, ended) })
 	results, err := s.publishResults(ctx, ended)
 	if err := errors.Join(err, reading.Wait()); err != nil {
 		return err
@@ -96,22 +97,6 @@ func (s *step) ready() (ready []*workflows.Node) {
 	return ready
 }
 
-// read gets the nodes, and what starting one takes.
-func (s *step) read(ctx context.Context) (err error) {
-	if s.nodes, err = s.Store.Workflows.Nodes(ctx, s.workflow.ID); err != nil {
-		return err
-	}
-	for i := range s.nodes {
-		s.index[s.nodes[i].ID] = i
-	}
-	if !slices.ContainsFunc(s.nodes, unstarted) {
-		return nil
-	}
-	s.planner, s.refusal = s.agents.PlannerOf(ctx, s.owner, startTool)
-	s.room, err = s.agents.Room(ctx, s.owner)
-	return err
-}
-
 // prepareReady checks the ready nodes against the conversation's access as it is
 // now. Those beyond the delegation limit stay as they are.
 func (s *step) prepareReady(ctx context.Context) error {
@@ -138,18 +123,17 @@ func (s *step) prepare(ctx context.Context, node *workflows.Node) error {
 	if len(s.starts) >= s.room {
 		return nil
 	}
-	details, err := s.Store.Workflows.Details(ctx, s.workflow.ID, append([]string{node.ID}, node.Deps...))
-	if err != nil {
+	if err := s.readDetails(ctx, node); err != nil {
 		return err
 	}
-	plan, err := s.planner.Plan(ctx, details[node.ID].Spec.Task)
+	plan, err := s.planner.Plan(ctx, s.details[node.ID].Spec.Task)
 	if err != nil {
 		return err
 	}
 	for _, dep := range node.Deps {
 		output, fresh := s.outputs[dep]
 		if !fresh {
-			output = details[dep].Output
+			output = s.details[dep].Output
 		}
 		plan.Text += describeDependency(dep, output)
 	}
@@ -193,10 +177,17 @@ func (s *step) commit(ctx context.Context) error {
 	if err != nil || !taken {
 		return err
 	}
-	if err := s.launch(ctx, owner); err != nil {
+	s.starts = s.starts[:max(0, min(s.room, len(s.starts)))]
+	plans := make([]delegation.Plan, len(s.starts))
+	for i, next := range s.starts {
+		plans[i] = next.plan
+	}
+	past, err := s.agents.Past(ctx, owner, plans...)
+	if err != nil {
 		return err
 	}
-	err = s.Store.DB.Batch(ctx, func(ctx context.Context) (err error) {
+	err = s.Store.DB.Batch(ctx, func(ctx context.Context) error {
+		err := s.launch(ctx, owner, past)
 		for id, output := range s.outputs {
 			err = errors.Join(err, s.Store.Workflows.SetNode(ctx, s.workflow, s.nodes[s.index[id]], output))
 		}
@@ -221,10 +212,10 @@ func (s *step) commit(ctx context.Context) error {
 	return s.finish(ctx, owner, s.workflow, nodes, status, false)
 }
 
-func (s *step) launch(ctx context.Context, owner conversations.Conversation) error {
-	for _, next := range s.starts[:max(0, min(s.room, len(s.starts)))] {
+func (s *step) launch(ctx context.Context, owner conversations.Conversation, past []journal.Entry) error {
+	for _, next := range s.starts {
 		call, err := s.agents.Launch(ctx, owner, next.plan, delegation.Launch{
-			Name: next.node.ID, Unattended: s.workflow.Unattended, ForkSeq: s.workflow.ForkSeq, WorkflowID: s.workflow.ID,
+			Name: next.node.ID, Unattended: s.workflow.Unattended, Past: past, ForkSeq: s.workflow.ForkSeq, WorkflowID: s.workflow.ID,
 		})
 		if err != nil {
 			return err

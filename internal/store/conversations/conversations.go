@@ -127,6 +127,11 @@ func (s *Store) GetMany(ctx context.Context, ids []string) ([]Conversation, erro
 	return fromRows(rows), err
 }
 
+// OfWorkflow returns the conversation that has started a workflow.
+func (s *Store) OfWorkflow(ctx context.Context, workflowID string) (Conversation, error) {
+	return one(s.q.OfWorkflow(ctx, workflowID))
+}
+
 // List returns one page.
 func (s *Store) List(ctx context.Context, page Page) ([]Conversation, error) {
 	if page.BeforeAt.IsZero() {

@@ -7,6 +7,9 @@ VALUES (@id, @account_id, @project_id, @title, @work_dir, @search_path, @model, 
 -- name: Get :one
 SELECT * FROM conversations WHERE id = @id;
 
+-- name: OfWorkflow :one
+SELECT c.* FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = @workflow_id;
+
 -- name: List :many
 SELECT * FROM conversations
 WHERE account_id = @account_id AND parent_id IS NULL

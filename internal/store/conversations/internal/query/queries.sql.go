@@ -585,6 +585,49 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 	return items, nil
 }
 
+const ofWorkflow = `-- name: OfWorkflow :one
+SELECT c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = $1
+`
+
+func (q *Queries) OfWorkflow(ctx context.Context, workflowID string) (Conversation, error) {
+	row := q.db.QueryRow(ctx, ofWorkflow, workflowID)
+	var i Conversation
+	err := row.Scan(
+		&i.ID,
+		&i.AccountID,
+		&i.ProjectID,
+		&i.Title,
+		&i.WorkDir,
+		&i.SearchPath,
+		&i.Model,
+		&i.ReasoningLevel,
+		&i.Core,
+		&i.Yolo,
+		&i.AcceptEdits,
+		&i.ParentID,
+		&i.RootID,
+		&i.Ancestors,
+		&i.ScopeTools,
+		&i.ReadOnly,
+		&i.TypeReadOnly,
+		&i.Clamped,
+		&i.AgentType,
+		&i.RolePrompt,
+		&i.Status,
+		&i.Failure,
+		&i.Leaf,
+		&i.LastSeq,
+		&i.Epoch,
+		&i.Owned,
+		&i.LastWrite,
+		&i.RecoveryAttempts,
+		&i.CreatedAt,
+		&i.ActiveAt,
+		&i.PinnedAt,
+	)
+	return i, err
+}
+
 const release = `-- name: Release :exec
 UPDATE conversations c
 SET owned = false,
