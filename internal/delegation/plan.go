@@ -53,7 +53,7 @@ func (s *Service) Planner(ctx context.Context, conversationID, tool string) (*Pl
 func (s *Service) PlannerOf(ctx context.Context, c conversations.Conversation, tool string) (*Planner, error) {
 	var account accounts.Account
 	var authority rules.Authority // which grants nothing to an account that is disabled or has left the project
-	err := s.Store.DB.Together(ctx, db.Into(&account, s.Store.Accounts.Get, c.AccountID), db.Into(&authority, s.Store.Rules.Authority, c.ID))
+	err := s.Store.DB.Together(ctx, db.Into(&account, s.Store.Accounts.Get, c.AccountID), db.Into(&authority, s.Store.Rules.AuthorityToRead, c.ID))
 	if err != nil {
 		return nil, err
 	}

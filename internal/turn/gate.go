@@ -22,18 +22,27 @@ const interruptedText = "interrupted, outcome unknown: check before repeating"
 // a revoked grant holds from the next call.
 func (r *run) readAuthority(next journal.PendingCall) (access.Authority, error) {
 	// A repeatable call stages nothing before it runs, so its commit can go now.
-	if tool := r.Plugins.Tool(next.Name); tool != nil && tool.Repeatable {
-		return r.refreshAuthority(commitAndRead)
+	switch tool := r.Plugins.Tool(next.Name); {
+	case tool != nil && tool.ReadOnly:
+		return r.refreshAuthority(commitAndRead, r.Store.Rules.AuthorityToRead)
+	case tool != nil && tool.Repeatable:
+		return r.refreshAuthority(commitAndRead, r.Store.Rules.Authority)
 	}
-	return r.refreshAuthority(read)
+	return r.refreshAuthority(read, r.Store.Rules.Authority)
 }
 
-type authorityQuery = func(context.Context) (rules.Authority, error)
+type (
+	authorityQuery = func(ctx context.Context, conversationID string) (rules.Authority, error)
+	authorityFetch = func(*run, func(context.Context) (rules.Authority, error)) (rules.Authority, error)
+)
 
-func (r *run) refreshAuthority(fetch func(*run, authorityQuery) (rules.Authority, error)) (access.Authority, error) {
-	stored, err := fetch(r, func(ctx context.Context) (rules.Authority, error) { return r.Store.Rules.Authority(ctx, r.ID) })
-	r.Standing, r.ReadOnly, r.Clamped = stored.Standing, stored.ReadOnly, false
-	r.locate()
+func (r *run) refreshAuthority(fetch authorityFetch, query authorityQuery) (access.Authority, error) {
+	stored, err := fetch(r, func(ctx context.Context) (rules.Authority, error) { return query(ctx, r.ID) })
+	// The host's executor depends on nothing else, and has resolved the protected paths.
+	staysOnHost := r.place.Executor != nil && !r.place.Linked && stored.Admin
+	if r.Standing, r.ReadOnly, r.Clamped = stored.Standing, stored.ReadOnly, false; !staysOnHost {
+		r.locate()
+	}
 	authority := access.Authority{
 		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, ReadOnly: stored.ReadOnly,
 		Unattended: r.state.Unattended, Exposed: stored.Exposed, Protected: r.place.Protected,

@@ -40,7 +40,7 @@ func (e *Engine) runRelayed(ctx context.Context, claim conversations.Claim, o *r
 		return remote.Answer{}, errors.New("a runner changes files only through a tool call")
 	}
 	r := &run{Engine: e, Claim: claim, session: new(session), work: ctx}
-	if _, err := r.refreshAuthority(read); err != nil {
+	if _, err := r.refreshAuthority(read, r.Store.Rules.AuthorityToRead); err != nil {
 		return remote.Answer{}, err
 	}
 	answer := remote.Perform(ctx, r.place.Executor, *o)

@@ -75,7 +75,17 @@ func (s *Store) Delete(ctx context.Context, accountID, id int64) error {
 // It grants nothing when the conversation or the membership of its project is
 // gone, or its account is gone or disabled.
 func (s *Store) Authority(ctx context.Context, conversationID string) (Authority, error) {
-	rows, err := s.q.Authority(ctx, conversationID)
+	return s.authority(ctx, conversationID, false)
+}
+
+// AuthorityToRead is [Store.Authority] for a call that runs no command. It takes
+// an administrator to be exposed, which saves half of the query.
+func (s *Store) AuthorityToRead(ctx context.Context, conversationID string) (Authority, error) {
+	return s.authority(ctx, conversationID, true)
+}
+
+func (s *Store) authority(ctx context.Context, conversationID string, forReading bool) (Authority, error) {
+	rows, err := s.q.Authority(ctx, query.AuthorityParams{ConversationID: conversationID, ForReading: forReading})
 	if err != nil || len(rows) == 0 {
 		return Authority{}, err
 	}

@@ -42,16 +42,22 @@ func (q *Queries) Add(ctx context.Context, arg AddParams) (PermissionRule, error
 
 const authority = `-- name: Authority :many
 SELECT a.tools, a.plugins, a.admin, a.preset_settings, a.settings, root.yolo, root.accept_edits,
-    (c.read_only OR c.clamped)::boolean AS read_only, (a.admin AND others_write_near(c.project_id, c.work_dir))::boolean AS exposed,
+    (c.read_only OR c.clamped)::boolean AS read_only,
+    (a.admin AND CASE WHEN $1::boolean THEN true ELSE others_write_near(c.project_id, c.work_dir) END)::boolean AS exposed,
     r.tool, r.command, r.action
 FROM conversations c
 JOIN conversations root ON root.id = c.root_id
 JOIN accounts a ON a.id = c.account_id AND NOT a.disabled
 JOIN project_members m ON m.account_id = c.account_id AND m.project_id = c.project_id
 LEFT JOIN permission_rules r ON r.account_id = c.account_id AND (r.project_id IS NULL OR r.project_id = c.project_id)
-WHERE c.id = $1
+WHERE c.id = $2
 ORDER BY r.id
 `
+
+type AuthorityParams struct {
+	ForReading     bool
+	ConversationID string
+}
 
 type AuthorityRow struct {
 	Tools          []string
@@ -68,8 +74,8 @@ type AuthorityRow struct {
 	Action         *string
 }
 
-func (q *Queries) Authority(ctx context.Context, conversationID string) ([]AuthorityRow, error) {
-	rows, err := q.db.Query(ctx, authority, conversationID)
+func (q *Queries) Authority(ctx context.Context, arg AuthorityParams) ([]AuthorityRow, error) {
+	rows, err := q.db.Query(ctx, authority, arg.ForReading, arg.ConversationID)
 	if err != nil {
 		return nil, err
 	}
