@@ -11,6 +11,8 @@ WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 
 export CGO_ENABLED := 0
 export ELOWEN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/elowen/tools
+# The linter's cache holds paths: shared, it replays findings in another checkout's files.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 WITH_TOOLS := PATH="$$PATH:$$ELOWEN_TOOLS/bin"
 # An installed Node comes first, as the system's may be too old.
 IN_WEB := cd $(WEB) && PATH="$$ELOWEN_TOOLS/node/bin:$$PATH:$$ELOWEN_TOOLS/bin"
