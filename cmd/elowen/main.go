@@ -3,24 +3,10 @@ package main
 
 import (
 	"github.com/elowend/elowen/plugins/app"
-	"github.com/elowend/elowen/plugins/askuser"
-	"github.com/elowend/elowen/plugins/files"
-	"github.com/elowend/elowen/plugins/project"
-	"github.com/elowend/elowen/plugins/runtimecontext"
-	"github.com/elowend/elowen/plugins/subagent"
-	"github.com/elowend/elowen/plugins/terminal"
+	"github.com/elowend/elowen/plugins/bundled"
 )
 
 // version is set by the linker.
 var version = "dev"
 
-func main() {
-	app.Main(version,
-		files.New(),
-		terminal.New(),
-		askuser.New(),
-		runtimecontext.New(),
-		subagent.New(),
-		project.New(),
-	)
-}
+func main() { app.Main(version, bundled.Plugins()...) }

@@ -19,6 +19,10 @@ type Values struct {
 	MaxStreams     int         `json:"maxStreams" doc:"The most event streams that one account can have open."`
 	Retry          RetryPolicy `json:"retry"`
 
+	ChoreModel  string `json:"choreModel" doc:"A cheap model for titles and the upkeep of memory. Empty is each conversation's own."`
+	ModelTitles bool   `json:"modelTitles" doc:"A model names each conversation after its first exchange."`
+	Curator     bool   `json:"curator" doc:"A model looks at each exchange for something to remember."`
+
 	StallMinutes           float64 `json:"stallMinutes" doc:"How long a sub-agent may be inactive before it is interrupted."`
 	ResultRetentionMinutes int     `json:"resultRetentionMinutes" doc:"How long a finished sub-agent stays in the live list."`
 	ForkByDefault          bool    `json:"forkByDefault" doc:"Sub-agents inherit the history unless their task rules that out."`
@@ -46,6 +50,8 @@ func Defaults() Values {
 		FallbackModels:         []string{},
 		Brand:                  "Elowen",
 		SSODefaultProjects:     []string{},
+		ModelTitles:            true,
+		Curator:                true,
 		MaxSteps:               200,
 		StallMinutes:           60,
 		ResultRetentionMinutes: 60,

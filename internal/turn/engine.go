@@ -58,6 +58,9 @@ type Engine struct {
 	schemas   provider.SchemaCache
 	// ProjectsFor serves the tools that ask about projects. It is set before [Engine.Start].
 	ProjectsFor func(ProjectCaller) sdk.Projects
+	// AfterRun is told whenever a conversation's run has ended. It is set before
+	// [Engine.Start], and holds hints that never block.
+	AfterRun []func(conversations.Conversation)
 	// daemon is set in a runner.
 	daemon Daemon
 

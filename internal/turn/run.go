@@ -61,7 +61,12 @@ func (e *Engine) runOnce(work context.Context, id string, s *slot) (unfinished b
 		}
 		return false
 	}
-	defer e.Delegation.Check(r.Conversation)
+	defer func() {
+		e.Delegation.Check(r.Conversation)
+		for _, hint := range e.AfterRun {
+			hint(r.Conversation)
+		}
+	}()
 	report := r.placeAndCarryOut()
 	if report.Abandon != nil {
 		e.abandon(id, s, report.Abandon)

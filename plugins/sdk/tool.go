@@ -30,6 +30,9 @@ type Spec struct {
 	// PlanSafe keeps a tool that is not read-only on offer in a read-only turn.
 	// Only its reads and inspection commands then pass the gate.
 	PlanSafe bool
+	// Deferred keeps a rare tool's description out of requests until the model
+	// loads it with ToolSearch. It can be called without that.
+	Deferred bool
 	// InDaemon runs the tool in the daemon also for a sub-agent in a runner. Only
 	// such a tool can use [Call.Processes], [Call.Agents], [Call.Workflows] and
 	// [Call.Projects].

@@ -22,12 +22,7 @@ func (d *Door) Probe(ctx context.Context, model string, origin usage.Origin) (st
 	reply, err := d.attempt(ctx, route, Request{
 		Origin: origin, Purpose: "probe",
 		Body: OneMessage("You are checking a connection.", "Reply with the word OK."),
-		Settle: func(made Attempt) error {
-			if made.Receipt == nil {
-				return nil
-			}
-			return d.store.Usage.Record(context.WithoutCancel(ctx), *made.Receipt)
-		},
+		Settle: d.settleAlone(ctx),
 	})
 	if err != nil {
 		return "", route.explain(err)

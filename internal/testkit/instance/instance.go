@@ -22,13 +22,8 @@ import (
 	"github.com/elowend/elowen/internal/daemon"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/testkit/pgtest"
-	"github.com/elowend/elowen/plugins/askuser"
-	"github.com/elowend/elowen/plugins/files"
-	"github.com/elowend/elowen/plugins/project"
-	"github.com/elowend/elowen/plugins/runtimecontext"
+	"github.com/elowend/elowen/plugins/bundled"
 	"github.com/elowend/elowen/plugins/sdk"
-	"github.com/elowend/elowen/plugins/subagent"
-	"github.com/elowend/elowen/plugins/terminal"
 )
 
 // patience ends a test that waits for something that will not come.
@@ -93,7 +88,7 @@ func (i *Instance) StartInProcess(plugins ...sdk.Plugin) *Instance {
 	ready, done := make(chan struct{}), make(chan error, 1)
 	options := daemon.Options{
 		Home: i.Home, Version: "test", Getenv: lookup(i.Environ()), Out: i.Log, Logger: slog.New(slog.NewTextHandler(i.Log, nil)),
-		Plugins: append([]sdk.Plugin{files.New(), terminal.New(), askuser.New(), runtimecontext.New(), subagent.New(), project.New()}, plugins...),
+		Plugins: append(bundled.Plugins(), plugins...),
 		Now:     i.Now,
 		Ready:   func(home.Client) { close(ready) },
 

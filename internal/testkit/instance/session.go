@@ -37,7 +37,7 @@ func (s *Session) Refused(method, path string, in any) *contract.Problem {
 }
 
 // UseModel starts a scripted provider, and makes its model the default. The
-// provider is named after its format.
+// provider is named after its format, and gets no chores.
 func (s *Session) UseModel(api provider.API, script scripted.Script, options ...scripted.Option) *scripted.Server {
 	s.T.Helper()
 	server := scripted.Start(s.T, script, options...)
@@ -45,7 +45,14 @@ func (s *Session) UseModel(api provider.API, script scripted.Script, options ...
 		Name: string(api), API: string(api), BaseURL: server.URL(api), APIKey: "key-of-the-test", Default: true, Replace: true,
 		Models: []contract.Model{{ID: scripted.DefaultModel, Price: &contract.Price{Input: 1_000_000, Output: 5_000_000}}},
 	}, nil)
+	s.WithoutChores()
 	return server
+}
+
+// WithoutChores leaves the model to turns, so that a test can count its requests.
+func (s *Session) WithoutChores() {
+	s.T.Helper()
+	s.Set(map[string]any{"modelTitles": false, "curator": false})
 }
 
 // Set changes settings.

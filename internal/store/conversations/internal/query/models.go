@@ -38,4 +38,5 @@ type Conversation struct {
 	CreatedAt        time.Time
 	ActiveAt         time.Time
 	PinnedAt         *time.Time
+	PlanMode         bool
 }

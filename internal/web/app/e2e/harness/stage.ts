@@ -76,6 +76,13 @@ export class Stage {
     await this.api.post("/providers", {
       body: { name: "acme", api: "openai-chat", baseUrl, apiKey, models, default: true },
     });
+    await this.set({ modelTitles: false, curator: false }); // a script answers turns alone
+  }
+
+  /** Changes the instance's settings. */
+  async set(values: Record<string, unknown>): Promise<void> {
+    const { revision } = await this.api.get("/settings");
+    await this.api.patch("/settings", { body: { revision, values } });
   }
 
   /** Starts a conversation with a message, and returns its id. */

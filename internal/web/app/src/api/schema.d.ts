@@ -2918,6 +2918,10 @@ export interface components {
         Values: {
             /** @description The instance's name, as authenticator apps show it. */
             brand: string;
+            /** @description A cheap model for titles and the upkeep of memory. Empty is each conversation's own. */
+            choreModel: string;
+            /** @description A model looks at each exchange for something to remember. */
+            curator: boolean;
             /** @description Empty is the first model of the oldest provider. */
             defaultModel: string;
             /** @description Tried in order when a model keeps failing. */
@@ -2939,6 +2943,8 @@ export interface components {
              * @description The most event streams that one account can have open.
              */
             maxStreams: number;
+            /** @description A model names each conversation after its first exchange. */
+            modelTitles: boolean;
             /**
              * Format: int64
              * @description The most personal projects of one account.

@@ -1,0 +1,24 @@
+// Package bundled lists the plugins that come with Elowen, for a build that adds its own.
+package bundled
+
+import (
+	"github.com/elowend/elowen/plugins/askuser"
+	"github.com/elowend/elowen/plugins/files"
+	"github.com/elowend/elowen/plugins/project"
+	"github.com/elowend/elowen/plugins/runtimecontext"
+	"github.com/elowend/elowen/plugins/sdk"
+	"github.com/elowend/elowen/plugins/subagent"
+	"github.com/elowend/elowen/plugins/terminal"
+)
+
+// Plugins returns them in the order in which a model sees their tools.
+func Plugins() []sdk.Plugin {
+	return []sdk.Plugin{
+		files.New(),
+		terminal.New(),
+		askuser.New(),
+		runtimecontext.New(),
+		subagent.New(),
+		project.New(),
+	}
+}
