@@ -28,6 +28,9 @@ type Body struct {
 	binding   binding
 }
 
+// WholeBody is a request that is no conversation, such as for embeddings.
+func WholeBody(data []byte) Body { return Body{data: data, ends: []int{len(data)}} }
+
 // adopt makes a block of the reply to this request ready for the journal.
 func (b Body) adopt(block *journal.Block) {
 	b.binding.stamp(block)

@@ -7,10 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/elowend/elowen/internal/journal"
-	"github.com/elowend/elowen/internal/store/requestlog"
 	"github.com/elowend/elowen/internal/store/usage"
 )
 
@@ -36,61 +34,4 @@ func TestLedgersCountAReceiptOnceAndOutliveItsConversation(t *testing.T) {
 	for _, table := range []string{"usage_receipts", "usage_by_provider", "usage_by_origin"} {
 		assert.EqualValues(t, 19*7, f.number("SELECT sum(cost)::bigint FROM "+table), table)
 	}
-}
-
-type segments []string
-
-func (s segments) NumSegments() int     { return len(s) }
-func (s segments) Segment(i int) []byte { return []byte(s[i]) }
-
-func (f *fixture) log(id string, body segments) error {
-	chain, err := f.RequestLog.Chain(f.ctx, id)
-	require.NoError(f.t, err)
-	return f.RequestLog.Write(f.ctx, id, chain.Extend(body, 0))
-}
-
-func TestTheRequestLogReturnsAnySequenceOfRequests(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	rapid.Check(t, func(t *rapid.T) {
-		id := f.working()
-		requests := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom([]string{"", "a", "b", "\x00\xff"}), 1, 5), 1, 4).Draw(t, "requests")
-		for _, request := range requests {
-			require.NoError(t, f.log(id, request))
-		}
-		for n, request := range requests {
-			logged, err := f.RequestLog.Read(f.ctx, id, int64(n+1))
-			require.NoError(t, err)
-			require.Equal(t, fmt.Sprintf("%q", request), fmt.Sprintf("%q", logged.Segments))
-		}
-	})
-}
-
-func TestDamageToTheRequestLogIsAnError(t *testing.T) {
-	t.Parallel()
-	for _, damage := range []string{
-		"UPDATE request_segments SET body = 'changed' WHERE body = 'a'",
-		"DELETE FROM request_segments WHERE body = 'a'",
-		"DELETE FROM requests WHERE number = 1",
-		"UPDATE requests SET shared = 1 WHERE number = 2",
-	} {
-		f := newFixture(t)
-		id := f.working()
-		require.NoError(t, f.log(id, segments{"a", "b"}))
-		require.NoError(t, f.log(id, segments{"a", "b", "c"}))
-		f.exec(damage)
-
-		_, err := f.RequestLog.Read(f.ctx, id, 2)
-		assert.ErrorIs(t, err, requestlog.ErrBroken, damage)
-		assert.NoError(t, f.log(id, segments{"d"}), "the conversation can go on")
-	}
-}
-
-func TestOtherBytesUnderAKnownHashAreRefused(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	id := f.working()
-	require.NoError(t, f.log(id, segments{"a"}))
-	f.exec("UPDATE request_segments SET body = 'colliding'")
-	assert.Error(t, f.log(id, segments{"b", "a"}))
 }

@@ -2,7 +2,6 @@ package turn
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strconv"
 	"time"
@@ -87,8 +86,8 @@ func (r *run) complete(ctx context.Context, request door.Request, logged *int) (
 		r.Events.Publish(r.topic, events.Retry{Model: model, Reason: cause.Error(), Wait: wait})
 	}
 	request.Settle = func(attempt door.Attempt) error {
-		if err := r.stageAttempt(attempt, logged); err != nil || attempt.Err == nil || ctx.Err() != nil {
-			return err
+		if r.stageAttempt(attempt, logged); attempt.Err == nil || ctx.Err() != nil {
+			return nil
 		}
 		return r.commit()
 	}
@@ -100,22 +99,17 @@ func (r *run) complete(ctx context.Context, request door.Request, logged *int) (
 	return reply, err
 }
 
-func (r *run) stageAttempt(attempt door.Attempt, logged *int) error {
-	inserts, err := json.Marshal(attempt.Body.Inserts())
-	if err != nil {
-		return err
-	}
+func (r *run) stageAttempt(attempt door.Attempt, logged *int) {
 	record := r.log.Extend(attempt.Body, *logged)
-	record.Inserts = string(inserts)
+	record.Facts = attempt.Facts()
+	record.Seq = r.LastSeq
 	// The log's latest request is now this one, whichever body it had before.
 	r.logged = 0
 	*logged = attempt.Body.NumSegments()
 	if receipt := attempt.Receipt; receipt != nil {
-		record.ReceiptID = receipt.ID
 		r.stageLedger(func(ctx context.Context) error { return r.Store.Usage.Record(ctx, *receipt) })
 	}
 	r.stageWrite(func(ctx context.Context) error { return r.Store.RequestLog.Write(ctx, r.ID, record) })
-	return nil
 }
 
 // makeCallIDsUnique replaces the ids that a model has used before. Some count

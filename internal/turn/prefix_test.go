@@ -15,6 +15,7 @@ import (
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/store/entries"
+	"github.com/elowend/elowen/internal/store/requestlog"
 	"github.com/elowend/elowen/internal/testkit/instance"
 	"github.com/elowend/elowen/internal/testkit/pgtest"
 	"github.com/elowend/elowen/internal/testkit/scripted"
@@ -117,15 +118,15 @@ func TestTheRequestLogShowsEveryRequestByteForByte(t *testing.T) {
 			segments := 0
 			require.Len(t, model.Requests(), 6)
 			for n, sent := range model.Requests() {
-				logged, err := store.New(database).RequestLog.Read(i.Context, c.ID, int64(n+1))
+				logged, parts, err := store.New(database).RequestLog.Read(i.Context, c.ID, int64(n+1), requestlog.Page{})
 				require.NoError(t, err)
 				var inserts []provider.Insert
 				require.NoError(t, json.Unmarshal([]byte(logged.Inserts), &inserts))
-				body, err := provider.Assemble(logged.Segments, inserts)
+				body, err := provider.Assemble(parts, inserts)
 				require.NoError(t, err)
 				assert.Equal(t, string(sent.Body), string(body))
 				assert.Equal(t, segments, logged.Shared, "request %d shares all of the one before", n+1)
-				segments = len(logged.Segments)
+				segments = len(parts)
 			}
 			var rows int
 			require.NoError(t, database.QueryRow(i.Context, "SELECT count(*) FROM request_segments").Scan(&rows))

@@ -52,13 +52,3 @@ func (d *Door) choreTarget(ctx context.Context, chore Chore) (*Target, error) {
 	}
 	return d.ResolveFor(ctx, chore.Payer, chore.Model)
 }
-
-// settleAlone is the [Request.Settle] of a request that no journal entry commits with.
-func (d *Door) settleAlone(ctx context.Context) func(Attempt) error {
-	return func(made Attempt) error {
-		if made.Receipt == nil {
-			return nil
-		}
-		return d.store.Usage.Record(context.WithoutCancel(ctx), *made.Receipt)
-	}
-}

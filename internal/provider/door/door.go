@@ -72,6 +72,12 @@ type Request struct {
 // Attempt is one request as it was sent.
 type Attempt struct {
 	Body provider.Body
+	// Model is the full name of the one that was asked.
+	Model string
+	// Origin, Lineage and Purpose are the request's.
+	Origin  usage.Origin
+	Lineage []string
+	Purpose string
 	// Receipt is nil when the request failed with neither an answer nor usage.
 	Receipt *usage.Receipt
 	Err     error
@@ -137,7 +143,7 @@ func (d *Door) attempt(ctx context.Context, route route, request Request) (*jour
 	if stopped := ctx.Err() != nil && sent.Load(); err != nil && (stopped || len(answer.Blocks) > 0) {
 		reply.Usage = estimated(answer.Usage, request.tokens(body), answer.Blocks)
 	}
-	made := Attempt{Body: body, Err: err}
+	made := Attempt{Body: body, Model: reply.Model, Origin: request.Origin, Lineage: request.Lineage, Purpose: request.Purpose, Err: err}
 	if err == nil || reply.Usage != (journal.Usage{}) {
 		// A whole reply that came without usage was not free.
 		uncounted := err == nil && answer.Usage == (journal.Usage{})

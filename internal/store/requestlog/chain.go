@@ -2,8 +2,9 @@ package requestlog
 
 import (
 	"crypto/sha256"
-	"fmt"
 	"slices"
+
+	"github.com/elowend/elowen/internal/store/requestlog/internal/query"
 )
 
 type hash = [sha256.Size]byte
@@ -24,21 +25,30 @@ type Chain struct {
 	links  []link
 }
 
-// Record is one request, ready to be written.
-type Record struct {
+// Facts is what the log is told of a request, beside its segments.
+type Facts struct {
 	// Inserts is whatever was spliced into the segments at send time.
-	Inserts   string
-	ReceiptID string
-
-	number int64
-	shared int
-	added  []link
-	bodies [][]byte
-	digest hash
+	Inserts string
+	// Size is its length on the wire.
+	Size           int
+	Purpose, Model string
+	Failed         bool
+	ReceiptID      string
+	// Seq is the newest entry of the conversation whose turn it is part of.
+	Seq int64
 }
 
-// Len is the number of segments in the latest request.
-func (c *Chain) Len() int { return len(c.links) }
+// Record is one request, ready to be written.
+type Record struct {
+	Facts
+
+	number   int64
+	shared   int
+	diverges bool
+	added    []link
+	bodies   [][]byte
+	digest   hash
+}
 
 // Extend makes body the latest request. The caller vouches that its first
 // unchanged segments are those of the request before, which saves hashing them.
@@ -49,8 +59,8 @@ func (c *Chain) Extend(body Body, unchanged int) Record {
 		shared++
 	}
 	c.number++
+	record := Record{number: c.number, shared: shared, diverges: shared < len(c.links)}
 	c.links = c.links[:shared]
-	record := Record{number: c.number, shared: shared}
 	for i := shared; i < count; i++ {
 		segment := body.Segment(i)
 		c.add(sha256.Sum256(segment))
@@ -74,17 +84,33 @@ func (c *Chain) digest() hash {
 	return c.links[len(c.links)-1].digest
 }
 
-// replay applies one stored request, and checks that it fits.
-func (c *Chain) replay(number int64, shared int, added, digest []byte) error {
-	if shared > len(c.links) || len(added)%sha256.Size != 0 {
-		return fmt.Errorf("%w: request %d does not fit the one before it", ErrBroken, number)
+// replay rebuilds the chain that ends with the last of the rows, and checks that each fits.
+func replay(rows []query.ChainRow) (*Chain, error) {
+	c := new(Chain)
+	for _, row := range rows {
+		shared := int(row.Shared)
+		if row.Whole {
+			shared = 0
+		}
+		if shared < 0 || shared > len(c.links) || len(row.Added)%sha256.Size != 0 {
+			return nil, broken("request %d does not fit the one before it", row.Number)
+		}
+		c.number, c.links = row.Number, c.links[:shared]
+		for segment := range slices.Chunk(row.Added, sha256.Size) {
+			c.add(hash(segment))
+		}
+		if want := c.digest(); !slices.Equal(want[:], row.Digest) {
+			return nil, broken("request %d does not match its digest", row.Number)
+		}
 	}
-	c.number, c.links = number, c.links[:shared]
-	for segment := range slices.Chunk(added, sha256.Size) {
-		c.add(hash(segment))
+	return c, nil
+}
+
+// joined returns the links' hashes, end to end.
+func joined(links []link) []byte {
+	hashes := make([]byte, 0, len(links)*sha256.Size)
+	for _, link := range links {
+		hashes = append(hashes, link.segment[:]...)
 	}
-	if want := c.digest(); !slices.Equal(want[:], digest) {
-		return fmt.Errorf("%w: request %d does not match its digest", ErrBroken, number)
-	}
-	return nil
+	return hashes
 }

@@ -1,14 +1,16 @@
 // Package requestlog stores every request to a model so that it can be shown
 // again byte for byte. A request names the segments that it adds to the one
 // before, so the log grows with a conversation and not with its square.
+//
+// The log of a conversation's turns has that conversation's id, and only its
+// owner writes to it. Every other request goes to a log of chores.
 package requestlog
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"math"
+	"strconv"
+	"strings"
 
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/fault"
@@ -16,103 +18,100 @@ import (
 )
 
 var (
-	// ErrNotFound means that a conversation has no request of that number.
-	ErrNotFound = fault.New(fault.NotFound, "request_not_found", "the request log has no such request")
+	// ErrNotFound means that a log has no request of that number.
+	ErrNotFound = fault.New(fault.NotFound, "request_not_found", "the request log has no such request: it was never made, or has expired")
 	// ErrBroken means that stored rows are missing or changed.
-	ErrBroken = errors.New("the request log is broken")
+	ErrBroken = fault.New(fault.Conflict, "request_log_broken", "the request log is broken")
 )
 
-// Request is a logged request.
-type Request struct {
-	Segments [][]byte
-	Inserts  string
-	// Shared is how many segments it has in common with the request before.
-	Shared int
+func broken(format string, args ...any) error {
+	return fault.New(ErrBroken.Kind, ErrBroken.Code, ErrBroken.Message+": "+format, args...)
 }
 
+// Owner is what a chore is about: a conversation, or else an account, or else
+// the instance. Its log is deleted with it.
+type Owner struct {
+	ConversationID string
+	AccountID      int64
+}
+
+func (o Owner) choresLog() string {
+	if o.ConversationID != "" {
+		return o.ConversationID + ".chores"
+	}
+	return "account." + strconv.FormatInt(o.AccountID, 10)
+}
+
+// IsChores reports whether a log is one of chores, whose requests stand alone.
+func IsChores(log string) bool { return strings.Contains(log, ".") }
+
 // Store is the repository.
-type Store struct{ q *query.Queries }
+type Store struct {
+	db *db.DB
+	q  *query.Queries
+}
 
 // New returns the repository of a database.
-func New(database *db.DB) *Store { return &Store{query.New(database)} }
+func New(database *db.DB) *Store { return &Store{database, query.New(database)} }
 
 // Chain returns the end of a conversation's log. After damage the next request
 // starts a new chain: a broken log must not stop a conversation.
 func (s *Store) Chain(ctx context.Context, conversationID string) (*Chain, error) {
-	rows, err := s.q.Chain(ctx, query.ChainParams{ConversationID: conversationID, Upto: math.MaxInt64})
+	bounds, err := s.q.Bounds(ctx, conversationID)
+	if db.IsNoRows(err) {
+		return new(Chain), nil
+	} else if err != nil {
+		return nil, err
+	}
+	chain, err := s.chainAt(ctx, conversationID, bounds.LastNumber)
+	if errors.Is(err, ErrBroken) {
+		return &Chain{number: bounds.LastNumber}, nil
+	}
+	return chain, err
+}
+
+func (s *Store) chainAt(ctx context.Context, log string, number int64) (*Chain, error) {
+	rows, err := s.q.Chain(ctx, query.ChainParams{LogID: log, Upto: number})
 	if err != nil {
 		return nil, err
 	}
-	if chain, err := replay(rows); err == nil {
-		return chain, nil
+	if len(rows) == 0 || rows[len(rows)-1].Number != number {
+		return nil, broken("request %d is missing", number)
 	}
-	return &Chain{number: rows[len(rows)-1].Number}, nil
+	return replay(rows)
 }
 
-// Write stores a request, inside a fenced commit.
-func (s *Store) Write(ctx context.Context, conversationID string, r Record) error {
-	added := make([]byte, 0, len(r.added)*sha256.Size)
-	for i, link := range r.added {
-		added = append(added, link.segment[:]...)
-		err := s.q.InsertSegment(ctx, query.InsertSegmentParams{ConversationID: conversationID, Hash: link.segment[:], Body: r.bodies[i]})
-		if err != nil {
-			return err
-		}
-	}
-	return s.q.InsertRequest(ctx, query.InsertRequestParams{
-		ConversationID: conversationID, Number: r.number, Shared: int32(r.shared), Added: added, Digest: r.digest[:],
-		Inserts: r.Inserts, ReceiptID: r.ReceiptID,
+// Write stores a request of a turn, inside a fenced commit.
+func (s *Store) Write(ctx context.Context, log string, r Record) error {
+	return s.q.Write(ctx, query.WriteParams{
+		LogID: log, Number: r.number, Seq: r.Seq, Size: int32(r.Size), Shared: int32(r.shared), Diverges: r.diverges, Failed: r.Failed,
+		Added: joined(r.added), Bodies: r.bodies, Digest: r.digest[:], Inserts: r.Inserts, Purpose: r.Purpose, Model: r.Model, ReceiptID: r.ReceiptID,
 	})
 }
 
-// Read returns a conversation's request by its number, counted from 1, and
-// verifies every hash on the way.
-func (s *Store) Read(ctx context.Context, conversationID string, number int64) (Request, error) {
-	rows, err := s.q.Chain(ctx, query.ChainParams{ConversationID: conversationID, Upto: number})
-	if err != nil {
-		return Request{}, err
-	}
-	if len(rows) == 0 || rows[len(rows)-1].Number != number {
-		return Request{}, ErrNotFound
-	}
-	chain, err := replay(rows)
-	if err != nil {
-		return Request{}, err
-	}
-	segments, err := s.segments(ctx, conversationID, chain.links)
-	last := rows[len(rows)-1]
-	return Request{Segments: segments, Inserts: last.Inserts, Shared: int(last.Shared)}, err
+// WriteChore stores a request that no turn made, unless its owner is gone.
+func (s *Store) WriteChore(ctx context.Context, owner Owner, body Body, facts Facts) error {
+	record := new(Chain).Extend(body, 0)
+	record.Facts = facts
+	return s.db.Tx(ctx, func(ctx context.Context) error {
+		if exists, err := s.hold(ctx, owner); err != nil || !exists {
+			return err
+		}
+		last, err := s.q.Open(ctx, owner.choresLog())
+		if err != nil {
+			return err
+		}
+		record.number = last + 1
+		return s.Write(ctx, owner.choresLog(), record)
+	})
 }
 
-func (s *Store) segments(ctx context.Context, conversationID string, links []link) ([][]byte, error) {
-	hashes := make([][]byte, len(links))
-	for i := range links {
-		hashes[i] = links[i].segment[:]
+// hold keeps an owner from being deleted until the transaction ends.
+func (s *Store) hold(ctx context.Context, owner Owner) (exists bool, err error) {
+	if owner.ConversationID != "" {
+		found, err := s.q.HoldConversation(ctx, owner.ConversationID)
+		return len(found) > 0, err
 	}
-	rows, err := s.q.Segments(ctx, query.SegmentsParams{ConversationID: conversationID, Hashes: hashes})
-	if err != nil {
-		return nil, err
-	}
-	bodies := make(map[hash][]byte, len(rows))
-	for _, row := range rows {
-		bodies[sha256.Sum256(row.Body)] = row.Body
-	}
-	segments := make([][]byte, len(links))
-	for i, link := range links {
-		var found bool
-		if segments[i], found = bodies[link.segment]; !found {
-			return nil, fmt.Errorf("%w: segment %d is missing or changed", ErrBroken, i)
-		}
-	}
-	return segments, nil
-}
-
-func replay(rows []query.ChainRow) (*Chain, error) {
-	chain := new(Chain)
-	for _, row := range rows {
-		if err := chain.replay(row.Number, int(row.Shared), row.Added, row.Digest); err != nil {
-			return nil, err
-		}
-	}
-	return chain, nil
+	found, err := s.q.HoldAccount(ctx, owner.AccountID)
+	return len(found) > 0 || owner.AccountID == 0, err
 }

@@ -5,32 +5,48 @@ package query
 
 import (
 	"context"
+	"time"
 )
 
+const bounds = `-- name: Bounds :one
+SELECT first_number, last_number FROM request_logs WHERE id = $1
+`
+
+type BoundsRow struct {
+	FirstNumber int64
+	LastNumber  int64
+}
+
+func (q *Queries) Bounds(ctx context.Context, id string) (BoundsRow, error) {
+	row := q.db.QueryRow(ctx, bounds, id)
+	var i BoundsRow
+	err := row.Scan(&i.FirstNumber, &i.LastNumber)
+	return i, err
+}
+
 const chain = `-- name: Chain :many
-SELECT r.number, r.shared, r.added, r.digest, r.inserts FROM requests r
-WHERE r.conversation_id = $1 AND r.number <= $2 AND r.number >= coalesce((
-    SELECT max(s.number) FROM requests s WHERE s.conversation_id = $1 AND s.number <= $2 AND s.shared = 0
+SELECT r.number, r.shared, r.whole, r.added, r.digest FROM requests r
+WHERE r.log_id = $1 AND r.number <= $2 AND r.number >= coalesce((
+    SELECT max(s.number) FROM requests s WHERE s.log_id = $1 AND s.number <= $2 AND s.whole
 ), 0)
 ORDER BY r.number
 `
 
 type ChainParams struct {
-	ConversationID string
-	Upto           int64
+	LogID string
+	Upto  int64
 }
 
 type ChainRow struct {
-	Number  int64
-	Shared  int32
-	Added   []byte
-	Digest  []byte
-	Inserts string
+	Number int64
+	Shared int32
+	Whole  bool
+	Added  []byte
+	Digest []byte
 }
 
-// A request that shares nothing starts a chain, so nothing before it is read.
 func (q *Queries) Chain(ctx context.Context, arg ChainParams) ([]ChainRow, error) {
-	rows, err := q.db.Query(ctx, chain, arg.ConversationID, arg.Upto)
+	rows, err := q.db.Query(ctx, chain, arg.LogID, arg.Upto)
 	if err != nil {
 		return nil, err
 	}
@@ -41,9 +57,9 @@ func (q *Queries) Chain(ctx context.Context, arg ChainParams) ([]ChainRow, error
 		if err := rows.Scan(
 			&i.Number,
 			&i.Shared,
+			&i.Whole,
 			&i.Added,
 			&i.Digest,
-			&i.Inserts,
 		); err != nil {
 			return nil, err
 		}
@@ -55,75 +71,249 @@ func (q *Queries) Chain(ctx context.Context, arg ChainParams) ([]ChainRow, error
 	return items, nil
 }
 
-const insertRequest = `-- name: InsertRequest :exec
-INSERT INTO requests (conversation_id, number, shared, added, digest, inserts, receipt_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+const countExpired = `-- name: CountExpired :one
+SELECT count(*) FROM requests WHERE created_at < now() - make_interval(secs => $1::float8)
 `
 
-type InsertRequestParams struct {
-	ConversationID string
-	Number         int64
-	Shared         int32
-	Added          []byte
-	Digest         []byte
-	Inserts        string
-	ReceiptID      string
+func (q *Queries) CountExpired(ctx context.Context, ageSeconds float64) (int64, error) {
+	row := q.db.QueryRow(ctx, countExpired, ageSeconds)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
-func (q *Queries) InsertRequest(ctx context.Context, arg InsertRequestParams) error {
-	_, err := q.db.Exec(ctx, insertRequest,
-		arg.ConversationID,
-		arg.Number,
-		arg.Shared,
-		arg.Added,
-		arg.Digest,
-		arg.Inserts,
-		arg.ReceiptID,
-	)
+const dropRequests = `-- name: DropRequests :exec
+WITH dropped AS (
+    DELETE FROM requests r WHERE r.log_id = $2 AND r.number <= $1 RETURNING length(r.added) + octet_length(r.inserts) AS size
+)
+UPDATE request_logs l SET first_number = $1::bigint + 1, untidy = true, bytes = l.bytes - (SELECT coalesce(sum(size), 0) FROM dropped) WHERE l.id = $2
+`
+
+type DropRequestsParams struct {
+	Upto  int64
+	LogID string
+}
+
+func (q *Queries) DropRequests(ctx context.Context, arg DropRequestsParams) error {
+	_, err := q.db.Exec(ctx, dropRequests, arg.Upto, arg.LogID)
 	return err
 }
 
-const insertSegment = `-- name: InsertSegment :exec
-INSERT INTO request_segments AS s (conversation_id, hash, body) VALUES ($1, $2, $3)
-ON CONFLICT (conversation_id, hash) DO UPDATE SET body = NULL WHERE s.body <> excluded.body
+const dropSegments = `-- name: DropSegments :exec
+WITH dropped AS (DELETE FROM request_segments s WHERE s.log_id = $2 AND s.hash = ANY($3::bytea[]) RETURNING length(s.body) AS size)
+UPDATE request_logs l SET untidy = $1, bytes = l.bytes - (SELECT coalesce(sum(size), 0) FROM dropped) WHERE l.id = $2
 `
 
-type InsertSegmentParams struct {
-	ConversationID string
-	Hash           []byte
-	Body           []byte
+type DropSegmentsParams struct {
+	Untidy bool
+	LogID  string
+	Hashes [][]byte
 }
 
-// Other bytes under a known hash break the NOT NULL constraint, and so fail.
-func (q *Queries) InsertSegment(ctx context.Context, arg InsertSegmentParams) error {
-	_, err := q.db.Exec(ctx, insertSegment, arg.ConversationID, arg.Hash, arg.Body)
+func (q *Queries) DropSegments(ctx context.Context, arg DropSegmentsParams) error {
+	_, err := q.db.Exec(ctx, dropSegments, arg.Untidy, arg.LogID, arg.Hashes)
 	return err
 }
 
-const segments = `-- name: Segments :many
-SELECT hash, body FROM request_segments WHERE conversation_id = $1 AND hash = ANY($2::bytea[])
+const due = `-- name: Due :many
+SELECT l.id FROM request_logs l
+WHERE l.id > $1 AND (l.untidy OR now() - make_interval(secs => $2::float8) > (
+    SELECT r.created_at FROM requests r WHERE r.log_id = l.id ORDER BY r.number LIMIT 1))
+ORDER BY l.id LIMIT $3
 `
 
-type SegmentsParams struct {
-	ConversationID string
-	Hashes         [][]byte
+type DueParams struct {
+	After      string
+	AgeSeconds float64
+	MaxRows    int32
 }
 
-type SegmentsRow struct {
-	Hash []byte
-	Body []byte
-}
-
-func (q *Queries) Segments(ctx context.Context, arg SegmentsParams) ([]SegmentsRow, error) {
-	rows, err := q.db.Query(ctx, segments, arg.ConversationID, arg.Hashes)
+func (q *Queries) Due(ctx context.Context, arg DueParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, due, arg.After, arg.AgeSeconds, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []SegmentsRow
+	var items []string
 	for rows.Next() {
-		var i SegmentsRow
-		if err := rows.Scan(&i.Hash, &i.Body); err != nil {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const firstHashes = `-- name: FirstHashes :many
+SELECT added FROM requests WHERE log_id = $1 ORDER BY number LIMIT 1
+`
+
+func (q *Queries) FirstHashes(ctx context.Context, logID string) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, firstHashes, logID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var added []byte
+		if err := rows.Scan(&added); err != nil {
+			return nil, err
+		}
+		items = append(items, added)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const holdAccount = `-- name: HoldAccount :many
+SELECT id FROM accounts WHERE id = $1 FOR KEY SHARE
+`
+
+func (q *Queries) HoldAccount(ctx context.Context, id int64) ([]int64, error) {
+	rows, err := q.db.Query(ctx, holdAccount, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const holdConversation = `-- name: HoldConversation :many
+SELECT id FROM conversations WHERE id = $1 FOR KEY SHARE
+`
+
+func (q *Queries) HoldConversation(ctx context.Context, id string) ([]string, error) {
+	rows, err := q.db.Query(ctx, holdConversation, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lock = `-- name: Lock :one
+SELECT first_number, last_number FROM request_logs WHERE id = $1 FOR NO KEY UPDATE
+`
+
+type LockRow struct {
+	FirstNumber int64
+	LastNumber  int64
+}
+
+func (q *Queries) Lock(ctx context.Context, id string) (LockRow, error) {
+	row := q.db.QueryRow(ctx, lock, id)
+	var i LockRow
+	err := row.Scan(&i.FirstNumber, &i.LastNumber)
+	return i, err
+}
+
+const lockConversation = `-- name: LockConversation :many
+SELECT owned FROM conversations WHERE id = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) LockConversation(ctx context.Context, id string) ([]bool, error) {
+	rows, err := q.db.Query(ctx, lockConversation, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []bool
+	for rows.Next() {
+		var owned bool
+		if err := rows.Scan(&owned); err != nil {
+			return nil, err
+		}
+		items = append(items, owned)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const logs = `-- name: Logs :many
+SELECT l.id, (l.last_number - l.first_number + 1)::bigint AS requests, l.bytes, l.last_at,
+    coalesce(c.id, '')::text AS conversation_id, coalesce(c.title, '')::text AS title, coalesce(a.username, '')::text AS username
+FROM (
+    SELECT id, first_number, last_number, bytes, untidy, last_at FROM request_logs p
+    WHERE p.last_number >= p.first_number AND ($1::text = '' OR p.id IN ($1, $1 || '.chores'))
+      AND (p.last_at, p.id) < ($2::timestamptz, $3::text)
+    ORDER BY p.last_at DESC, p.id DESC LIMIT $4
+) l
+LEFT JOIN conversations c ON c.id = split_part(l.id, '.', 1)
+LEFT JOIN accounts a ON a.id = coalesce(c.account_id, substring(l.id FROM '^account\.(\d+)$')::bigint)
+ORDER BY l.last_at DESC, l.id DESC
+`
+
+type LogsParams struct {
+	ConversationID string
+	BeforeAt       time.Time
+	BeforeID       string
+	MaxRows        int32
+}
+
+type LogsRow struct {
+	ID             string
+	Requests       int64
+	Bytes          int64
+	LastAt         time.Time
+	ConversationID string
+	Title          string
+	Username       string
+}
+
+func (q *Queries) Logs(ctx context.Context, arg LogsParams) ([]LogsRow, error) {
+	rows, err := q.db.Query(ctx, logs,
+		arg.ConversationID,
+		arg.BeforeAt,
+		arg.BeforeID,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LogsRow
+	for rows.Next() {
+		var i LogsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Requests,
+			&i.Bytes,
+			&i.LastAt,
+			&i.ConversationID,
+			&i.Title,
+			&i.Username,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -132,4 +322,306 @@ func (q *Queries) Segments(ctx context.Context, arg SegmentsParams) ([]SegmentsR
 		return nil, err
 	}
 	return items, nil
+}
+
+const makeWhole = `-- name: MakeWhole :exec
+WITH before AS (SELECT length(b.added) AS size FROM requests b WHERE b.log_id = $2 AND b.number = $3),
+     changed AS (UPDATE requests r SET added = $1, whole = true WHERE r.log_id = $2 AND r.number = $3)
+UPDATE request_logs l SET bytes = l.bytes + length($1::bytea) - before.size FROM before WHERE l.id = $2
+`
+
+type MakeWholeParams struct {
+	Added  []byte
+	LogID  string
+	Number int64
+}
+
+func (q *Queries) MakeWhole(ctx context.Context, arg MakeWholeParams) error {
+	_, err := q.db.Exec(ctx, makeWhole, arg.Added, arg.LogID, arg.Number)
+	return err
+}
+
+const oldest = `-- name: Oldest :many
+SELECT number, (length(added) + octet_length(inserts))::bigint AS size, (created_at < now() - make_interval(secs => $1::float8))::boolean AS expired
+FROM requests WHERE log_id = $2 ORDER BY number LIMIT $3
+`
+
+type OldestParams struct {
+	AgeSeconds float64
+	LogID      string
+	MaxRows    int32
+}
+
+type OldestRow struct {
+	Number  int64
+	Size    int64
+	Expired bool
+}
+
+func (q *Queries) Oldest(ctx context.Context, arg OldestParams) ([]OldestRow, error) {
+	rows, err := q.db.Query(ctx, oldest, arg.AgeSeconds, arg.LogID, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OldestRow
+	for rows.Next() {
+		var i OldestRow
+		if err := rows.Scan(&i.Number, &i.Size, &i.Expired); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const open = `-- name: Open :one
+INSERT INTO request_logs AS l (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET last_at = now() RETURNING l.last_number
+`
+
+func (q *Queries) Open(ctx context.Context, id string) (int64, error) {
+	row := q.db.QueryRow(ctx, open, id)
+	var last_number int64
+	err := row.Scan(&last_number)
+	return last_number, err
+}
+
+const requests = `-- name: Requests :many
+SELECT r.number, r.created_at, r.seq, r.size, r.shared, r.diverges, r.failed, r.inserts, r.purpose, r.model, r.receipt_id,
+    (length(r.added) / 32 + CASE WHEN r.whole THEN 0 ELSE r.shared END)::integer AS segments, u.input, u.output, u.cache_read, u.cache_write, u.cost
+FROM requests r LEFT JOIN usage_receipts u ON u.id = r.receipt_id
+WHERE r.log_id = $1 AND r.number <= $2 ORDER BY r.number DESC LIMIT $3
+`
+
+type RequestsParams struct {
+	LogID   string
+	Upto    int64
+	MaxRows int32
+}
+
+type RequestsRow struct {
+	Number     int64
+	CreatedAt  time.Time
+	Seq        int64
+	Size       int32
+	Shared     int32
+	Diverges   bool
+	Failed     bool
+	Inserts    string
+	Purpose    string
+	Model      string
+	ReceiptID  string
+	Segments   int32
+	Input      *int64
+	Output     *int64
+	CacheRead  *int64
+	CacheWrite *int64
+	Cost       *int64
+}
+
+func (q *Queries) Requests(ctx context.Context, arg RequestsParams) ([]RequestsRow, error) {
+	rows, err := q.db.Query(ctx, requests, arg.LogID, arg.Upto, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RequestsRow
+	for rows.Next() {
+		var i RequestsRow
+		if err := rows.Scan(
+			&i.Number,
+			&i.CreatedAt,
+			&i.Seq,
+			&i.Size,
+			&i.Shared,
+			&i.Diverges,
+			&i.Failed,
+			&i.Inserts,
+			&i.Purpose,
+			&i.Model,
+			&i.ReceiptID,
+			&i.Segments,
+			&i.Input,
+			&i.Output,
+			&i.CacheRead,
+			&i.CacheWrite,
+			&i.Cost,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const segments = `-- name: Segments :many
+SELECT body FROM request_segments WHERE log_id = $1 AND hash = ANY($2::bytea[])
+`
+
+type SegmentsParams struct {
+	LogID  string
+	Hashes [][]byte
+}
+
+func (q *Queries) Segments(ctx context.Context, arg SegmentsParams) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, segments, arg.LogID, arg.Hashes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var body []byte
+		if err := rows.Scan(&body); err != nil {
+			return nil, err
+		}
+		items = append(items, body)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const segmentsAfter = `-- name: SegmentsAfter :many
+SELECT hash, added_by, length(body)::bigint AS size FROM request_segments WHERE log_id = $1 AND hash > $2 ORDER BY hash LIMIT $3
+`
+
+type SegmentsAfterParams struct {
+	LogID   string
+	After   []byte
+	MaxRows int32
+}
+
+type SegmentsAfterRow struct {
+	Hash    []byte
+	AddedBy int64
+	Size    int64
+}
+
+func (q *Queries) SegmentsAfter(ctx context.Context, arg SegmentsAfterParams) ([]SegmentsAfterRow, error) {
+	rows, err := q.db.Query(ctx, segmentsAfter, arg.LogID, arg.After, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SegmentsAfterRow
+	for rows.Next() {
+		var i SegmentsAfterRow
+		if err := rows.Scan(&i.Hash, &i.AddedBy, &i.Size); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const sizes = `-- name: Sizes :many
+SELECT hash, length(body) AS size FROM request_segments WHERE log_id = $1 AND hash = ANY($2::bytea[])
+`
+
+type SizesParams struct {
+	LogID  string
+	Hashes [][]byte
+}
+
+type SizesRow struct {
+	Hash []byte
+	Size float64
+}
+
+func (q *Queries) Sizes(ctx context.Context, arg SizesParams) ([]SizesRow, error) {
+	rows, err := q.db.Query(ctx, sizes, arg.LogID, arg.Hashes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SizesRow
+	for rows.Next() {
+		var i SizesRow
+		if err := rows.Scan(&i.Hash, &i.Size); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const stored = `-- name: Stored :one
+SELECT coalesce(sum(last_number - first_number + 1), 0)::bigint AS requests, coalesce(sum(bytes), 0)::bigint AS bytes FROM request_logs
+`
+
+type StoredRow struct {
+	Requests int64
+	Bytes    int64
+}
+
+func (q *Queries) Stored(ctx context.Context) (StoredRow, error) {
+	row := q.db.QueryRow(ctx, stored)
+	var i StoredRow
+	err := row.Scan(&i.Requests, &i.Bytes)
+	return i, err
+}
+
+const voidCaches = `-- name: VoidCaches :exec
+UPDATE conversations SET epoch = epoch + 1, last_write = 0 WHERE id = $1
+`
+
+func (q *Queries) VoidCaches(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, voidCaches, id)
+	return err
+}
+
+const write = `-- name: Write :exec
+SELECT log_request($1::text, $2::bigint, $3::bigint, $4::integer, $5::integer, $6::boolean, $7::boolean,
+    $8::bytea, $9::bytea[], $10::bytea, $11::text, $12::text, $13::text, $14::text)
+`
+
+type WriteParams struct {
+	LogID     string
+	Number    int64
+	Seq       int64
+	Size      int32
+	Shared    int32
+	Diverges  bool
+	Failed    bool
+	Added     []byte
+	Bodies    [][]byte
+	Digest    []byte
+	Inserts   string
+	Purpose   string
+	Model     string
+	ReceiptID string
+}
+
+func (q *Queries) Write(ctx context.Context, arg WriteParams) error {
+	_, err := q.db.Exec(ctx, write,
+		arg.LogID,
+		arg.Number,
+		arg.Seq,
+		arg.Size,
+		arg.Shared,
+		arg.Diverges,
+		arg.Failed,
+		arg.Added,
+		arg.Bodies,
+		arg.Digest,
+		arg.Inserts,
+		arg.Purpose,
+		arg.Model,
+		arg.ReceiptID,
+	)
+	return err
 }
