@@ -79,6 +79,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/command, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/conversation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/goal, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/people, desc: higher layer}
@@ -120,6 +121,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/command, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/conversation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/goal, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/people, desc: higher layer}
@@ -143,6 +145,7 @@ linters:
             - "**/internal/command/**"
             - "**/internal/conversation/**"
             - "**/internal/delegation/**"
+            - "**/internal/goal/**"
             - "**/internal/memory/**"
             - "**/internal/pluginhost/**"
             - "**/internal/people/**"

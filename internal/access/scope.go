@@ -7,17 +7,20 @@ import (
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
-// Scope is what a sub-agent is held to, on top of its account's grants. The
+// Scope is what a conversation is held to, on top of its account's grants. The
 // zero value restricts nothing.
 type Scope struct {
 	// Tools is nil for all, or else the exact names.
 	Tools    []string
 	ReadOnly bool
+	// Planning lets a read-only scope write its plan. No narrower scope has it.
+	Planning bool
 }
 
 // Offers reports whether a tool exists in the scope.
 func (s Scope) Offers(tool sdk.Spec) bool {
-	return (s.Tools == nil || slices.Contains(s.Tools, tool.Name)) && (!s.ReadOnly || tool.ReadOnly || tool.PlanSafe)
+	harmless := tool.ReadOnly || tool.PlanSafe || (s.Planning && tool.WritesPlan)
+	return (s.Tools == nil || slices.Contains(s.Tools, tool.Name)) && (!s.ReadOnly || harmless)
 }
 
 // Narrowed returns what both scopes allow.

@@ -66,13 +66,17 @@ func (s *scene) things() map[string]func() string {
 
 		"conversation": s.newConversation,
 		"turn":         func() string { return s.conversation().Say("I am " + string(theOwner))[0].ID },
-		"wait":         s.newWait,
-		"attachment":   s.newAttachment,
-		"picture":      s.newPicture,
-		"process":      s.newProcess,
-		"rule":         owners("/rules", object{"tool": "Bash", "command": theOwner, "action": "deny"}),
-		"token":        owners("/auth/tokens", object{"name": theOwner}),
-		"heading":      s.setHeading,
+		"conversationWithGoal": func() string {
+			s.asOwner.Call(http.MethodPut, s.conversation().Path("/goal"), object{"text": "Win.", "status": "draft"}, nil)
+			return s.thing("conversation")
+		},
+		"wait":       s.newWait,
+		"attachment": s.newAttachment,
+		"picture":    s.newPicture,
+		"process":    s.newProcess,
+		"rule":       owners("/rules", object{"tool": "Bash", "command": theOwner, "action": "deny"}),
+		"token":      owners("/auth/tokens", object{"name": theOwner}),
+		"heading":    s.setHeading,
 
 		"spareProject": s.spareProject,
 		"managed":      s.managedProject,

@@ -86,7 +86,8 @@ func TestCommandsChangeTheConversation(t *testing.T) {
 	assert.Equal(t, contract.Context{Tokens: 700, Window: 50_000}, view.Context)
 	assert.Equal(t, "high", model.Requests()[0].ReasoningLevel)
 	assert.Contains(t, slash(c, "/status").Text, "Context: 700 of 50000 tokens")
-	assert.Len(t, strings.Split(slash(c, "/tools").Text, "\n"), len(model.Requests()[0].Tools))
+	listed := slash(c, "/tools").Text
+	assert.Len(t, strings.Split(listed, "\n"), len(model.Requests()[0].Tools)+strings.Count(listed, "(loaded when needed)"))
 	assert.Len(t, c.Messages(), 2, "a command is not journaled")
 
 	slash(c, "/yolo ON")

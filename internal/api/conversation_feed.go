@@ -116,6 +116,9 @@ func (f *conversationFeed) catchUp(ctx context.Context, out *eventWriter, c conv
 func (f *conversationFeed) readState(ctx context.Context, c conversations.Conversation) (contract.State, error) {
 	views, err := f.viewConversations(ctx, c)
 	state := contract.State{Conversation: views[0], Waits: []contract.Wait{}, Queued: []contract.Queued{}}
+	if err == nil {
+		state.Cards, err = f.cardsOf(ctx, c)
+	}
 	if err != nil || (c.Status == conversations.Idle && state.Conversation.PendingResults == 0) {
 		return state, err
 	}

@@ -48,6 +48,7 @@ func (s *Server) createConversation(ctx context.Context, in *body[contract.NewCo
 	c, err := s.Conversations.Create(ctx, account, conversations.Options{
 		ProjectID: want.ProjectID, WorkDir: want.WorkDir, SearchPath: want.SearchPath, Title: want.Title,
 		Model: want.Model, ReasoningLevel: want.ReasoningLevel, Core: want.Core, Yolo: want.Yolo, AcceptEdits: want.AcceptEdits,
+		PlanMode: want.Mode == contract.ModePlan,
 	})
 	if err != nil {
 		return nil, err
@@ -118,7 +119,7 @@ func (s *Server) changeConversation(ctx context.Context, in *byIDWith[contract.C
 	_, err = s.Conversations.Change(ctx, account, c, conversation.Change{
 		Change: conversations.Change{
 			Title: want.Title, Model: want.Model, ReasoningLevel: want.ReasoningLevel, SearchPath: want.SearchPath,
-			Yolo: want.Yolo, AcceptEdits: want.AcceptEdits, Pinned: want.Pinned,
+			Yolo: want.Yolo, AcceptEdits: want.AcceptEdits, Pinned: want.Pinned, PlanMode: planModeOf(want.Mode),
 		},
 		Place: project.Place{ProjectID: *cmp.Or(want.ProjectID, new("")), WorkDir: *cmp.Or(want.WorkDir, new(""))},
 	})
@@ -170,8 +171,13 @@ func (s *Server) viewConversations(ctx context.Context, list ...conversations.Co
 	if err == nil {
 		live, err = s.Store.Delegations.Live(ctx, ids)
 	}
+	var goals map[string]*contract.Goal
+	if err == nil {
+		goals, err = s.goalsOf(ctx, list)
+	}
 	return mapped(list, func(c conversations.Conversation) contract.Conversation {
 		view := s.viewConversation(c, totals[c.ID])
+		view.Goal = goals[c.ID]
 		view.PendingResults = live[c.ID]
 		return view
 	}), err
@@ -181,7 +187,7 @@ func (s *Server) viewConversation(c conversations.Conversation, totals usage.Led
 	view := contract.Conversation{
 		ID: c.ID, ProjectID: c.ProjectID, Title: c.Title, WorkDir: c.WorkDir, Model: c.Model, ReasoningLevel: c.ReasoningLevel,
 		ParentID: c.ParentID(), AgentType: c.Type, ReadOnly: delegation.ScopeOf(c).ReadOnly,
-		Core: c.Core, Yolo: c.Yolo, AcceptEdits: c.AcceptEdits, Status: string(c.Status),
+		Core: c.Core, Yolo: c.Yolo, AcceptEdits: c.AcceptEdits, Mode: modeOf(c), Status: string(c.Status),
 		Usage: contract.Usage{
 			Requests: totals.Requests, Input: totals.Input, Output: totals.Output, CacheRead: totals.CacheRead, CacheWrite: totals.CacheWrite,
 		},

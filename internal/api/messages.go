@@ -18,6 +18,16 @@ func (s *Server) messageRoutes() {
 	handle(s, route{id: "sendMessage", pattern: "POST /conversations/{id}/messages", summary: "Send a message", status: accepted}, s.sendMessage)
 	handle(s, route{id: "listMessages", pattern: "GET /conversations/{id}/messages", summary: "List messages, oldest first"}, s.listMessages)
 	handle(s, route{id: "runShell", pattern: "POST /conversations/{id}/shell", summary: "Run a command yourself, with no model request", status: accepted}, s.runShell)
+	handle(s, route{id: "compactConversation", pattern: "POST /conversations/{id}/compact", summary: "Have the older messages summarised", status: accepted}, s.compact)
+}
+
+func (s *Server) compact(ctx context.Context, in *byIDWith[contract.CompactRequest]) (*body[contract.Accepted], error) {
+	c, err := s.own(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	id, err := s.Engine.Compact(ctx, c, in.Body.Guidance, in.Body.ClientID)
+	return reply(contract.Accepted{ID: id}, err)
 }
 
 func (s *Server) sendMessage(ctx context.Context, in *byIDWith[contract.NewMessage]) (*body[contract.Accepted], error) {

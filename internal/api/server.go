@@ -22,6 +22,7 @@ import (
 	"github.com/elowend/elowen/internal/conversation"
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/goal"
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/people/sso"
 	"github.com/elowend/elowen/internal/pluginhost"
@@ -49,6 +50,7 @@ type Config struct {
 	Commands      *command.Registry
 	Delegation    *delegation.Service
 	Workflows     *workflow.Engine
+	Goals         *goal.Service
 	Runners       *runner.Pool
 	Door          *door.Door
 	Projects      *project.Service
@@ -114,6 +116,7 @@ func New(config Config) *Server {
 	s.searchRoutes()
 	s.streamRoutes()
 	s.waitRoutes()
+	s.goalRoutes()
 	s.childRoutes()
 	s.workflowRoutes()
 	s.processRoutes()

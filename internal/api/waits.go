@@ -12,9 +12,9 @@ import (
 )
 
 func (s *Server) waitRoutes() {
-	handle(s, route{id: "listWaits", pattern: "GET /conversations/{id}/waits", summary: "List open approvals and questions, those of sub-agents included"}, s.listWaits)
-	handle(s, route{id: "listAllWaits", pattern: "GET /waits", summary: "List all your open approvals and questions, oldest first"}, s.listAllWaits)
-	handle(s, route{id: "answerWait", pattern: "POST /waits/{id}/answer", summary: "Answer an approval or a question, once"}, s.answerWait)
+	handle(s, route{id: "listWaits", pattern: "GET /conversations/{id}/waits", summary: "List open waits, those of sub-agents included"}, s.listWaits)
+	handle(s, route{id: "listAllWaits", pattern: "GET /waits", summary: "List all your open waits, oldest first"}, s.listAllWaits)
+	handle(s, route{id: "answerWait", pattern: "POST /waits/{id}/answer", summary: "Answer an approval, a question, a plan or a view, once"}, s.answerWait)
 }
 
 func (s *Server) listWaits(ctx context.Context, in *byID) (*body[contract.List[contract.Wait]], error) {
@@ -40,7 +40,7 @@ func (s *Server) answerWait(ctx context.Context, in *byIDWith[contract.WaitAnswe
 	} else if err != nil {
 		return nil, err
 	}
-	answer := turn.WaitAnswer{Decision: turn.Decision(in.Body.Decision), Reason: in.Body.Reason, Answers: in.Body.Answers}
+	answer := turn.WaitAnswer{Decision: turn.Decision(in.Body.Decision), Reason: in.Body.Reason, Answers: in.Body.Answers, Plan: in.Body.Plan, Value: in.Body.Value}
 	return reply(contract.Ref{ID: wait.ID}, s.Engine.Answer(ctx, c, wait, callerOf(ctx).AccountID, answer))
 }
 

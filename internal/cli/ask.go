@@ -17,11 +17,12 @@ import (
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
-// The decisions on an approval.
+// The decisions on an approval or a plan.
 const (
-	once   = "once"
-	always = "always"
-	deny   = "deny"
+	once    = "once"
+	always  = "always"
+	approve = "approve"
+	deny    = "deny"
 )
 
 const (
@@ -97,7 +98,7 @@ func (k *asker) obtain(ctx context.Context, wait contract.Wait) (contract.WaitAn
 	isQuestion, who := wait.Kind == "question", k.whoAsks(ctx, wait)
 	if k.console == nil {
 		reason := cannotApprove
-		if isQuestion {
+		if isQuestion || wait.View != nil {
 			reason = cannotAsk
 		} else if wait.NodeID != "" {
 			reason = cannotApproveNode
@@ -111,7 +112,12 @@ func (k *asker) obtain(ctx context.Context, wait contract.Wait) (contract.WaitAn
 	if who != "" {
 		k.console.styledf(bold, "%s asks:", who)
 	}
-	if !isQuestion {
+	switch {
+	case wait.Plan != "":
+		return k.console.plan(ctx, wait)
+	case wait.View != nil:
+		return k.console.view(ctx, *wait.View)
+	case !isQuestion:
 		return k.console.approve(ctx, wait)
 	}
 	var answer contract.WaitAnswer
@@ -220,10 +226,12 @@ func parseAnswer(question sdk.Question, line string) sdk.Answer {
 func subjectOf(wait contract.Wait) string {
 	if wait.ComputerID != "" {
 		return wait.Reason
+	} else if wait.View != nil {
+		return wait.View.Title
 	}
 	var questions []string
 	for _, question := range wait.Questions {
 		questions = append(questions, question.Question)
 	}
-	return cmp.Or(wait.Command, wait.Path, strings.Join(questions, " "), termtext.JSON(wait.Arguments))
+	return cmp.Or(wait.Plan, wait.Command, wait.Path, strings.Join(questions, " "), termtext.JSON(wait.Arguments))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +27,7 @@ func (a *app) conversationCommand() *cobra.Command {
 		},
 	}
 	waits := listing[contract.Wait]{
-		usage: "waits ID", summary: "List a conversation's open approvals and questions", none: "Nothing waits for an answer.",
+		usage: "waits ID", summary: "List a conversation's open waits", none: "Nothing waits for an answer.",
 		fetch: func(ctx context.Context, args []string) ([]contract.Wait, error) {
 			return fetchAll[contract.Wait](ctx, a, client.Route("conversations", args[0], "waits"))
 		},
@@ -46,6 +45,7 @@ func (a *app) conversationCommand() *cobra.Command {
 	listCommand := list.command(a)
 	listCommand.Flags().BoolVar(&pinned, "pinned", false, "only those that are pinned")
 	commands := []*cobra.Command{listCommand, a.showCommand(), a.childrenCommand(), waits.command(a), stop, remove}
+	commands = append(commands, a.modeCommands()...)
 	return group("conversation", "Look after conversations", append(commands, a.findingCommands()...)...)
 }
 
@@ -93,17 +93,4 @@ func (a *app) showMessage(m contract.Message) {
 	for _, call := range m.ToolCalls {
 		a.out.styledf(faint, "  > %s", describeCall(call))
 	}
-}
-
-func (a *app) answerCommand() *cobra.Command {
-	var reason string
-	command := leaf("answer WAIT once|always|deny", "Answer an approval, or decline a question", func(ctx context.Context, args []string) error {
-		answer := contract.WaitAnswer{Decision: strings.ToLower(args[1]), Reason: reason}
-		if !slices.Contains([]string{once, always, deny}, answer.Decision) {
-			return usagef("the decision is once, always or deny, not %q", args[1])
-		}
-		return a.change(ctx, http.MethodPost, client.Route("waits", args[0], "answer"), answer, "Answered "+answer.Decision)
-	})
-	command.Flags().StringVar(&reason, "reason", "", "the `TEXT` that the model is told with a denial")
-	return command
 }

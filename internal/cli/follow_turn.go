@@ -15,6 +15,8 @@ import (
 type turnWork struct {
 	*follower
 	message contract.NewMessage
+	// forGoal takes the event of a goal's first turn for the message.
+	forGoal bool
 	// entered is set once the journal has the message. What comes before that is
 	// another turn's.
 	entered bool
@@ -50,7 +52,7 @@ func (t *turnWork) onEvent(event client.Event) error {
 }
 
 func (t *turnWork) onMessage(m contract.Message) {
-	if m.ClientID == t.message.ClientID {
+	if !t.entered && (m.ClientID == t.message.ClientID || (t.forGoal && m.Role == "event")) {
 		t.entered = true
 	} else if t.entered {
 		t.view.message(m)
@@ -72,6 +74,14 @@ func (t *turnWork) onTurnEnd(end contract.TurnEnd) {
 // onState relies on a state being read after the messages before it: one that
 // rests after the input has entered is past the end of its turn.
 func (t *turnWork) onState(ctx context.Context, state contract.State) (over bool, err error) {
+	// With nobody to ask, a plan is the run's answer, and waits for a later approval.
+	if i := slices.IndexFunc(state.Waits, func(w contract.Wait) bool { return w.Plan != "" }); i >= 0 && t.entered && t.asker.console == nil {
+		if !t.asJSON {
+			t.out.linef("%s", state.Waits[i].Plan)
+		}
+		t.notef(yellow, "The plan waits for you: `elowen answer %s approve` carries it out.", state.Waits[i].ID)
+		return true, nil
+	}
 	t.asker.attend(ctx, state.Waits)
 	c := state.Conversation
 	// A conversation that cannot be read or written fails with its input still queued.

@@ -29,6 +29,9 @@ type runFlags struct {
 	title             string
 	model, reasoning  string
 	yolo, acceptEdits bool
+	plan, asGoal      bool
+	maxTurns          int
+	maxCost           monthlyCap
 	asJSON            bool
 	attachments       []string
 }
@@ -44,6 +47,9 @@ func (a *app) runCommand() *cobra.Command {
 	command.Example = "  elowen run --yolo \"fix the failing test\"\n  git diff | elowen run \"review this\""
 	f.addConversation(command)
 	command.Flags().StringArrayVar(&f.attachments, "attach", nil, "send a `FILE` along; repeat for more")
+	command.Flags().BoolVar(&f.asGoal, "goal", false, "make PROMPT a goal, and follow it until it is done or paused")
+	command.Flags().IntVar(&f.maxTurns, "max-turns", 0, "the goal's budget in `TURNS` (default 50)")
+	command.Flags().Var(&f.maxCost, "max-cost", "the goal's budget in dollars")
 	f.addSwitches(command)
 	return command
 }
@@ -55,6 +61,7 @@ func (f *runFlags) addConversation(command *cobra.Command) {
 	flags.StringVar(&f.conversation, "conversation", "", "continue the conversation with this `ID`")
 	flags.StringVar(&f.model, "model", "", "the model, as `PROVIDER/MODEL`")
 	flags.StringVar(&f.reasoning, "reasoning", "", "the model's reasoning `LEVEL`")
+	flags.BoolVar(&f.plan, "plan", false, "change nothing until you approve a plan")
 }
 
 // addSwitches adds the flags of every command that follows work.
@@ -72,6 +79,10 @@ func (f *runFlags) addApprovals(command *cobra.Command) {
 func (f *runFlags) check() error {
 	if f.continueLatest && f.conversation != "" {
 		return usagef("-c and --conversation both choose the conversation: give one")
+	} else if !f.asGoal && (f.maxTurns != 0 || f.maxCost.change.Set) {
+		return usagef("--max-turns and --max-cost are for a --goal")
+	} else if f.asGoal && len(f.attachments) > 0 {
+		return usagef("a goal takes no attachments: name the files in its text")
 	}
 	return nil
 }
@@ -97,11 +108,19 @@ func (a *app) run(ctx context.Context, f runFlags, prompt string) (err error) {
 	if err != nil {
 		return err
 	}
-	t := &turnWork{follower: a.newFollower(conversation, f.asJSON), message: message}
-	if t.message.Attachments, err = a.upload(ctx, t.path, f.attachments); err == nil {
-		err = t.follow(ctx, t)
+	t := &turnWork{follower: a.newFollower(conversation, f.asJSON), message: message, forGoal: f.asGoal}
+	var w work = t
+	if f.asGoal {
+		goal := contract.GoalChange{Text: new(strings.TrimSpace(message.Text)), MaxCost: f.maxCost.change.MicroDollars}
+		if f.maxTurns != 0 {
+			goal.MaxTurns = &f.maxTurns
+		}
+		w = goalWork{t, goal}
 	}
-	t.tidy(ctx, t, created, err)
+	if t.message.Attachments, err = a.upload(ctx, t.path, f.attachments); err == nil {
+		err = t.follow(ctx, w)
+	}
+	t.tidy(ctx, w, created, err)
 	return err
 }
 
@@ -130,6 +149,10 @@ func (a *app) withStdin(ctx context.Context, prompt string) (string, error) {
 // openConversation returns the conversation to send to, set up as the flags say.
 func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conversation, created bool, err error) {
 	id, searchPath := f.conversation, a.Getenv("PATH")
+	var mode string
+	if f.plan {
+		mode = contract.ModePlan
+	}
 	if id == "" {
 		var projectID string
 		dir, err := workingDirectory()
@@ -142,7 +165,7 @@ func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conv
 		if !f.continueLatest {
 			err = a.call(ctx, http.MethodPost, "/conversations", contract.NewConversation{
 				ProjectID: projectID, WorkDir: dir, SearchPath: searchPath, Title: f.title,
-				Model: f.model, ReasoningLevel: f.reasoning, Yolo: f.yolo, AcceptEdits: f.acceptEdits,
+				Model: f.model, ReasoningLevel: f.reasoning, Yolo: f.yolo, AcceptEdits: f.acceptEdits, Mode: mode,
 			}, &c)
 			return c, true, err
 		}
@@ -152,6 +175,9 @@ func (a *app) openConversation(ctx context.Context, f runFlags) (c contract.Conv
 	}
 	// The switches are always set, so that none outlasts the run that asked for it.
 	change := contract.ConversationChange{SearchPath: &searchPath, Yolo: &f.yolo, AcceptEdits: &f.acceptEdits}
+	if f.plan {
+		change.Mode = &mode
+	}
 	if f.model != "" {
 		change.Model = &f.model
 	}

@@ -109,7 +109,10 @@ func (b builtins) tools(_ context.Context, r Request) (Result, error) {
 		if turn.Offers(r.Account.Standing, r.Conversation, tool) {
 			summary, _, _ := strings.Cut(tool.Description, "\n")
 			summary, _, _ = strings.Cut(summary, ". ")
-			lines = append(lines, tool.Name+": "+strings.TrimSuffix(summary, "."))
+			if summary = strings.TrimSuffix(summary, "."); tool.Deferred {
+				summary += " (loaded when needed)"
+			}
+			lines = append(lines, tool.Name+": "+summary)
 		}
 	}
 	return Result{Text: cmp.Or(strings.Join(lines, "\n"), "No tool is granted to you.")}, nil

@@ -79,7 +79,7 @@ func TestADeviceHoldsEveryScopeToItsOffer(t *testing.T) {
 	for _, whole := range []bool{false, true} {
 		require.NoError(t, os.RemoveAll(scope.OutputDir))
 		require.NoError(t, os.Symlink(home, scope.OutputDir))
-		require.NoError(t, executor.New(scope).RemoveOutputs(whole, 0))
+		require.NoError(t, executor.New(scope).RemoveOutputs(whole, "", 0))
 		assert.FileExists(t, filepath.Join(home, "precious"))
 	}
 	for _, name := range []string{"", ".", "..", "../pairings", "a/b", "/etc"} {

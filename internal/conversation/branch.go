@@ -32,6 +32,12 @@ func (s *Service) Clear(ctx context.Context, id string) error {
 		if err := s.Store.Waits.CancelOpen(ctx, id); err != nil { // a failed turn may have left some
 			return err
 		}
+		if _, err := s.Store.Goals.Delete(ctx, id); err != nil {
+			return err
+		}
+		if err := s.Store.Cards.RemoveAll(ctx, id); err != nil {
+			return err
+		}
 		if err := s.Store.Entries.Deactivate(ctx, id); err != nil {
 			return err
 		}
@@ -69,7 +75,7 @@ func (s *Service) move(ctx context.Context, id string, place project.Place) erro
 	if err := s.requireAnswered(ctx, c); err != nil {
 		return err
 	}
-	if err := s.Store.Conversations.Move(ctx, id, place.ProjectID, place.WorkDir); err != nil || (c.Leaf == 0 && !stranded) {
+	if err := s.Projects.Move(ctx, id, place); err != nil || (c.Leaf == 0 && !stranded) {
 		return err
 	}
 	note := turn.MoveNote(c.WorkDir, place.WorkDir)

@@ -88,7 +88,7 @@ type Change struct {
 // Change applies a change to one of the owner's conversations.
 func (s *Service) Change(ctx context.Context, owner accounts.Account, c conversations.Conversation, want Change) (changed conversations.Conversation, err error) {
 	moves := want.Place != project.Place{}
-	if c.ParentID() != "" && (moves || want.Yolo != nil || want.AcceptEdits != nil || want.Pinned != nil) {
+	if c.ParentID() != "" && (moves || want.Yolo != nil || want.AcceptEdits != nil || want.PlanMode != nil || want.Pinned != nil) {
 		return c, fault.New(fault.Conflict, turn.ErrSubAgent.Code, "a sub-agent has no switches, pin or place of its own to change: change its root conversation")
 	}
 	if want.Title != nil {
@@ -128,7 +128,22 @@ func (s *Service) Change(ctx context.Context, owner accounts.Account, c conversa
 	if err == nil {
 		s.engine.Announce(changed)
 	}
+	if moves {
+		s.Projects.Tidy(ctx)
+	}
 	return changed, err
+}
+
+// Compact queues a request for a summary of the older messages.
+func (s *Service) Compact(ctx context.Context, c conversations.Conversation, guidance string) error {
+	_, err := s.engine.Compact(ctx, c, guidance, "")
+	return err
+}
+
+// Send accepts a message of the owner's.
+func (s *Service) Send(ctx context.Context, c conversations.Conversation, text string) error {
+	_, err := s.engine.Send(ctx, c, turn.Message{Text: text})
+	return err
 }
 
 // Stop ends a conversation's turn and all under it, and waits briefly to see that done.

@@ -22,6 +22,7 @@ import (
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/goal"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/people/sso"
@@ -188,13 +189,15 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 		Store: d.store, Door: p.Door, Projects: p.Projects, Plugins: p.Plugins, Settings: p.Settings, Logger: d.Logger,
 	})
 	p.Workflows = workflow.New(p.Delegation)
+	p.Goals = goal.New(d.store, d.Logger)
 	p.Runners = d.newRunnerPool(p)
 	d.stops = append(d.stops, p.Runners.Close)
 	p.Engine = turn.New(turn.Config{
 		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
-		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, Runners: p.Runners, LeaseHolder: d.holder,
+		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, Goals: p.Goals, Runners: p.Runners, LeaseHolder: d.holder,
 	})
 	p.Delegation.Turns, p.Delegation.Workflows = p.Engine, p.Workflows
+	p.Goals.Turns, p.Engine.AfterRun = p.Engine, append(p.Engine.AfterRun, p.Goals.Hint)
 	p.Computers.Wake, p.Computers.OnConnect = p.Engine.Wake, p.Projects.HintArtifacts
 	p.Manager = manage.New(p.Engine, p.People)
 	p.Engine.ProjectsFor = p.Manager.For
@@ -222,6 +225,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	d.background(d.parts.Delegation.Run)
 	d.background(d.parts.Workflows.Run)
+	d.background(d.parts.Goals.Run)
 	d.background(d.parts.Computers.Run)
 	d.background(d.parts.Manager.Run)
 	d.background(func(ctx context.Context) { d.parts.Projects.SweepArtifacts(ctx, d.Logger) })

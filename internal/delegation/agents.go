@@ -10,8 +10,12 @@ import (
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/delegations"
+	"github.com/elowend/elowen/internal/store/waits"
 	"github.com/elowend/elowen/plugins/sdk"
 )
+
+// errClamped has a writing caller wait for the end of a call that a read-only one began.
+var errClamped = errors.New("the sub-agent's call is clamped")
 
 // agents is the service as one tool call sees it.
 type agents struct {
@@ -65,13 +69,17 @@ func (a agents) Continue(ctx context.Context, c sdk.Continuation) (sdk.Handle, e
 		},
 		Create: func(ctx context.Context, parent conversations.Conversation) (delegations.Request, error) {
 			child, err := a.child(ctx, c.ID, a.Store.Conversations.Lock)
-			if err == nil && change.Model != nil {
-				_, err = a.Store.Conversations.Update(ctx, child.ID, change)
-			}
 			if err != nil {
 				return delegations.Request{}, err
 			}
 			call, err := a.continueLocked(ctx, parent, child, c)
+			if errors.Is(err, errClamped) {
+				key := a.caller.waitKey(call.ID)
+				key.Kind = waits.CallEnd
+				return delegations.Request{}, a.Store.Waits.Open(ctx, key, []byte("{}"))
+			} else if err == nil && change.Model != nil {
+				_, err = a.Store.Conversations.Update(ctx, child.ID, change)
+			}
 			return delegations.Request{SubjectID: child.ID, ResultID: call.ID}, err
 		},
 	})
@@ -113,13 +121,15 @@ func (a agents) continueLocked(ctx context.Context, parent, child conversations.
 func restriction(caller access.Scope, child conversations.Conversation, busy, writeAccess bool) (readOnly, clamped bool, err error) {
 	switch {
 	case busy && child.Clamped && !child.ReadOnly && !caller.ReadOnly:
-		return false, false, refuse("the sub-agent is in a call that a read-only turn began: wait for its result, then continue it")
+		return false, false, errClamped
 	case !writeAccess:
 		return child.ReadOnly, caller.ReadOnly || (busy && child.Clamped), nil
 	case caller.ReadOnly:
 		return false, false, refuse("write_access cannot give what you do not have: you are read-only")
+	case child.TypeReadOnly && child.Type == "":
+		return false, false, refuse("a sub-agent that was started in plan mode is always read-only: delegate to a new one")
 	case child.TypeReadOnly:
-		return false, false, refuse("a sub-agent of the type %q is always read-only: delegate to a new one", child.Type)
+		return false, false, refuse("that sub-agent, of the type %q, is always read-only: delegate to a new one", child.Type)
 	case busy && child.ReadOnly:
 		return false, false, refuse("write_access needs an idle sub-agent: wait for its result, or stop it")
 	}

@@ -42,7 +42,8 @@ type Request struct {
 	Foreground bool
 	// Prepare checks the request, outside the transaction.
 	Prepare func(context.Context) error
-	// Create does the work with the caller's conversation locked.
+	// Create does the work with the caller's conversation locked. If it makes
+	// nothing, it has opened a wait, and is called again after that.
 	Create func(context.Context, conversations.Conversation) (delegations.Request, error)
 }
 
@@ -58,6 +59,10 @@ func (s *Service) Once(ctx context.Context, r Request) (sdk.Handle, error) {
 			})
 		}
 	}
+	if err == nil && made == (delegations.Request{}) {
+		r.Caller.Park()
+		err = sdk.ErrWaiting
+	}
 	if err != nil || !r.Foreground {
 		return sdk.Handle{ID: made.SubjectID}, err
 	}
@@ -70,7 +75,7 @@ func (s *Service) create(ctx context.Context, r Request) (made delegations.Reque
 	if err != nil {
 		return made, err
 	}
-	if made, err = r.Create(ctx, c); err != nil || r.Caller.IsPerson() {
+	if made, err = r.Create(ctx, c); err != nil || r.Caller.IsPerson() || made == (delegations.Request{}) {
 		return made, err
 	}
 	if r.Foreground { // opened here, so that no result can come before its wait
@@ -132,7 +137,7 @@ func (s *Service) Background(ctx context.Context, conversationID, resultID strin
 		if err != nil {
 			return err
 		}
-		waited, err := s.endWaiting(ctx, c, resultID)
+		waited, err := s.endWaiting(ctx, c, resultID, waits.Result)
 		if err == nil && !waited {
 			return fault.New(fault.Conflict, "not_in_foreground", "the conversation is not waiting for that result")
 		}
@@ -140,9 +145,9 @@ func (s *Service) Background(ctx context.Context, conversationID, resultID strin
 	})
 }
 
-func (s *Service) endWaiting(ctx context.Context, c conversations.Conversation, resultID string) (waited bool, err error) {
+func (s *Service) endWaiting(ctx context.Context, c conversations.Conversation, resultID string, kinds ...waits.Kind) (waited bool, err error) {
 	s.wakeAfterCommit(ctx, c)
-	if waited, err = s.Store.Waits.Resolve(ctx, c.ID, resultID); waited {
+	if waited, err = s.Store.Waits.Resolve(ctx, c.ID, resultID, kinds...); waited {
 		err = s.Store.Conversations.Wake(ctx, c.ID)
 	}
 	return waited, err

@@ -79,7 +79,7 @@ func childOptions(parent conversations.Conversation, plan Plan, name string) con
 		Title: journal.Title(cmp.Or(name, plan.Text)), WorkDir: plan.workDir, Model: plan.model, ReasoningLevel: plan.level,
 		Descent: conversations.Descent{
 			Ancestors: parent.Lineage(), Tools: scope.Tools, ReadOnly: scope.ReadOnly,
-			TypeReadOnly: plan.definition.ReadOnly, Type: plan.definition.Name, RolePrompt: plan.definition.Prompt,
+			TypeReadOnly: plan.definition.ReadOnly || parent.PlanMode, Type: plan.definition.Name, RolePrompt: plan.definition.Prompt,
 		},
 	}
 }

@@ -76,7 +76,7 @@ func order(c *instance.Conversation, tool string, arguments args) contract.Messa
 	c.T.Helper()
 	// An @ in the arguments must not cast the puppet as someone else.
 	c.Send("@puppet " + tool + " " + strings.ReplaceAll(string(provider.JSON(arguments)), "@", `\u0040`))
-	c.Await("idle")
+	c.AwaitState(func(s contract.State) bool { return s.Conversation.Status == "idle" })
 	found := results(c.Messages())
 	return found[len(found)-1]
 }

@@ -67,13 +67,13 @@ func (s *Service) PlannerOf(ctx context.Context, c conversations.Conversation, t
 
 // ScopeOf returns what a conversation is held to during its present call.
 func ScopeOf(c conversations.Conversation) access.Scope {
-	return access.Scope{Tools: c.Tools, ReadOnly: c.ReadOnly || c.Clamped}
+	return access.Scope{Tools: c.Tools, ReadOnly: c.Restricted(), Planning: c.PlanMode}
 }
 
 func (p *Planner) has(name string) bool {
 	tool := p.service.Plugins.Tool(name)
 	return tool != nil && ScopeOf(p.caller).Offers(tool.Spec) &&
-		access.Grants(p.account.Tools).Has(name) && access.Grants(p.account.Plugins).Has(tool.Plugin)
+		(tool.NeedsNoGrant || access.Grants(p.account.Tools).Has(name) && access.Grants(p.account.Plugins).Has(tool.Plugin))
 }
 
 // Plan checks a task. No argument gives a child more than its caller has.

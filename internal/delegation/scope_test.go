@@ -128,7 +128,7 @@ func TestNoSequenceOfArgumentsGivesAChildMoreThanItsCallerHas(t *testing.T) {
 			root.Send(drawOrder(t, root, granted, 3))
 			root.Settle()
 			// All calls are in the foreground, so the requests go down one path and back.
-			offered, wrote := granted, true
+			offered, wrote := append([]string{"ToolSearch"}, granted...), true
 			for depth, request := range model.Requests()[before:] {
 				if request.Last().Role != scripted.RoleUser {
 					break

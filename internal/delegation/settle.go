@@ -17,6 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/store/delegations"
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/store/inbox"
+	"github.com/elowend/elowen/internal/store/waits"
 )
 
 // maxErrorRunes is how much of an error a result keeps.
@@ -89,7 +90,15 @@ func (s *Service) end(ctx context.Context, parent conversations.Conversation, ca
 	}
 	if call.WorkflowID != "" {
 		s.Store.DB.AfterCommit(ctx, func() { s.Workflows.Advance(call.WorkflowID) })
-		return nil
+		if parent.Status == conversations.Idle { // so it waits for nothing
+			return nil
+		}
+		waited, err := s.Store.Waits.Resolve(ctx, parent.ID, call.ID, waits.CallEnd)
+		if waited {
+			s.wakeAfterCommit(ctx, parent)
+			return s.Store.Conversations.Wake(ctx, parent.ID)
+		}
+		return err
 	}
 	return s.Deliver(ctx, parent, &journal.Input{
 		Source: journal.SourceAgent, ResultID: call.ID, Text: text, IsError: how.status != delegations.Done,
@@ -103,7 +112,7 @@ func (s *Service) Deliver(ctx context.Context, parent conversations.Conversation
 	if _, err := s.Store.Inbox.Accept(ctx, parent.ID, inbox.ResultKey(result.ResultID), result, ""); err != nil {
 		return err
 	}
-	_, err := s.endWaiting(ctx, parent, result.ResultID)
+	_, err := s.endWaiting(ctx, parent, result.ResultID, waits.Result, waits.CallEnd)
 	return err
 }
 

@@ -16,7 +16,10 @@ const stoppedReason = "The sub-agent was stopped."
 func (s *Service) Stop(ctx context.Context, c conversations.Conversation) error {
 	return s.Store.DB.Tx(ctx, func(ctx context.Context) error {
 		if c.ParentID() == "" {
-			return s.stopTree(ctx, c.ID)
+			if err := s.stopTree(ctx, c.ID); err != nil {
+				return err
+			}
+			return s.Store.Goals.Pause(ctx, c.ID, "The conversation was stopped.")
 		}
 		parent, err := s.Store.Conversations.Lock(ctx, c.ParentID())
 		if err != nil {

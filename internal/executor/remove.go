@@ -38,9 +38,9 @@ func (h *Host) RemoveTree(path string) error {
 	return removeAll(path)
 }
 
-// RemoveOutputs deletes the scope's stored outputs that have at least an age,
-// or if whole their directory with all in it.
-func (h *Host) RemoveOutputs(whole bool, age time.Duration) error {
+// RemoveOutputs deletes the scope's stored outputs that have at least an age and
+// the name, unless that is empty; or if whole their directory with all in it.
+func (h *Host) RemoveOutputs(whole bool, name string, age time.Duration) error {
 	parent, err := realPath(filepath.Dir(h.scope.OutputDir))
 	if err != nil || !filepath.IsAbs(h.scope.OutputDir) {
 		return errors.Join(errors.New("there is no output directory"), err)
@@ -56,7 +56,7 @@ func (h *Host) RemoveOutputs(whole bool, age time.Duration) error {
 		return nil
 	}
 	for _, entry := range stored {
-		if info, _ := entry.Info(); info != nil && !info.IsDir() && !info.ModTime().After(before) {
+		if info, _ := entry.Info(); info != nil && !info.IsDir() && (name == "" || name == entry.Name()) && !info.ModTime().After(before) {
 			err = errors.Join(err, os.Remove(filepath.Join(location, entry.Name())))
 		}
 	}

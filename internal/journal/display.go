@@ -37,6 +37,9 @@ func display(payload Payload) (Role, string) {
 	case *Result:
 		return RoleTool, p.Text
 	case *Compaction:
+		if p.Failure != "" {
+			return RoleEvent, "Nothing was compacted: " + p.Failure
+		}
 		if p.ImagesRefused != "" {
 			return RoleEvent, "The images so far are left out from here on, because of this error: " + p.ImagesRefused
 		}
@@ -47,7 +50,7 @@ func display(payload Payload) (Role, string) {
 	case *End:
 		switch p.Outcome {
 		case OutcomeStopped:
-			return RoleEvent, "The turn was stopped."
+			return RoleEvent, strings.TrimSpace("The turn was stopped. " + p.Reason)
 		case OutcomeFailed:
 			return RoleEvent, "The turn failed: " + p.Reason
 		case OutcomeDone:

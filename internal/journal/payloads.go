@@ -12,8 +12,13 @@ type Setup struct {
 	// Instructions follow System in the prompt.
 	Instructions []Instruction `json:"instructions,omitempty"`
 	Tools        []string      `json:"tools"`
+	// Deferred tools are only named, until they are loaded.
+	Deferred []string `json:"deferred,omitempty"`
 	// ToolsDigest changes when the description or schema of a tool does.
 	ToolsDigest string `json:"toolsDigest"`
+	PlanMode    bool   `json:"planMode,omitempty"`
+	// ModePrompt ends the system prompt.
+	ModePrompt string `json:"modePrompt,omitempty"`
 }
 
 // SetupReason says why a [Setup] was written.
@@ -24,6 +29,8 @@ const (
 	SetupStart      SetupReason = "start"
 	SetupModel      SetupReason = "model"
 	SetupTools      SetupReason = "tools"
+	SetupMode       SetupReason = "mode"
+	SetupLoaded     SetupReason = "loaded"
 	SetupCompaction SetupReason = "compaction"
 )
 
@@ -45,8 +52,10 @@ const (
 	SourceParent   Source = "parent" // a sub-agent's task
 	SourceAgent    Source = "sub-agent"
 	SourceWorkflow Source = "workflow"
-	SourceShell    Source = "shell" // a person's "!command", which its [Command] follows
-	SourceMove     Source = "move"  // the conversation works elsewhere from here on
+	SourceShell    Source = "shell"   // a person's "!command", which its [Command] follows
+	SourceGoal     Source = "goal"    // the next turn towards a goal
+	SourceCompact  Source = "compact" // a request for a summary, which is only ever queued
+	SourceMove     Source = "move"    // the conversation works elsewhere from here on
 )
 
 // Speaks reports whether the source is whom the agent works for. Input from any
@@ -76,6 +85,8 @@ type Input struct {
 	After        []string      `json:"after,omitempty"`
 	Instructions []Instruction `json:"instructions,omitempty"`
 	Images       []Image       `json:"images,omitempty"`
+	// Load names deferred tools that the input calls for.
+	Load []string `json:"load,omitempty"`
 }
 
 // Attachment is a file that came with an input.
@@ -143,6 +154,10 @@ type Result struct {
 	Diff string `json:"diff,omitempty"`
 	// ResultID proves that a foreground delegation's result has been delivered.
 	ResultID string `json:"resultId,omitempty"`
+	// Plan, when set, is the conversation's plan from here on.
+	Plan *string `json:"plan,omitempty"`
+	// Load names the deferred tools that the call has loaded.
+	Load []string `json:"load,omitempty"`
 	// Remember is tool state, keyed by "plugin/key".
 	Remember map[string]string `json:"remember,omitempty"`
 	// Instructions are those of directories that the call was first to enter.
@@ -160,6 +175,10 @@ type Compaction struct {
 	Summary  string `json:"summary,omitempty"`
 	KeepFrom int64  `json:"keepFrom,omitempty"`
 	Usage    Usage  `json:"usage,omitzero"`
+	// Kept follows the summary word for word: the plan and the goal.
+	Kept []string `json:"kept,omitempty"`
+	// Failure, when set, says why a compaction that a person asked for moved nothing.
+	Failure string `json:"failure,omitempty"`
 }
 
 // Outcome says how a turn ended.

@@ -17,6 +17,9 @@ type State struct {
 	InTurn bool
 	// Unattended is set while no input of this turn came from someone present.
 	Unattended bool
+	// SelfDriven is set while no input of this turn came from whom the agent works
+	// for, and ForGoal once one came from its goal.
+	SelfDriven, ForGoal bool
 	// Failed is set when the latest turn ended in failure.
 	Failed bool
 
@@ -67,6 +70,8 @@ func (s *State) applyInput(input *Input) {
 		return
 	}
 	s.Unattended = input.Unattended && (s.Unattended || !s.InTurn)
+	s.SelfDriven = !input.Source.Speaks() && (s.SelfDriven || !s.InTurn)
+	s.ForGoal = s.ForGoal || input.Source == SourceGoal
 	s.InTurn, s.Failed, s.final = true, false, nil
 }
 

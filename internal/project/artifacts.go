@@ -13,6 +13,9 @@ import (
 	"github.com/elowend/elowen/internal/store/conversations"
 )
 
+// PlanFile names the copy of a conversation's plan among its stored outputs.
+const PlanFile = "plan.md"
+
 const (
 	tidyEvery = time.Hour
 	// removalPatience keeps a computer that does not answer from holding up the others.
@@ -24,6 +27,15 @@ const (
 func (s *Service) Tidy(ctx context.Context) {
 	_ = s.carryOut(context.WithoutCancel(ctx), artifacts.Server) // the sweep reports it
 	s.HintArtifacts()
+}
+
+// Move puts a locked conversation elsewhere. The copy of its plan that it leaves
+// behind is removed after the commit, and its next run makes one in the new place.
+func (s *Service) Move(ctx context.Context, conversationID string, to Place) error {
+	if err := s.store.Artifacts.IntendLeaving(ctx, conversationID, to.ProjectID, PlanFile); err != nil {
+		return err
+	}
+	return s.store.Conversations.Move(ctx, conversationID, to.ProjectID, to.WorkDir)
 }
 
 // HintArtifacts has the sweep run soon. It never blocks.
@@ -79,7 +91,7 @@ func (s *Service) carryOut(ctx context.Context, target string) (failures error) 
 }
 
 func (s *Service) removeArtifacts(ctx context.Context, target string, intent artifacts.Intent) error {
-	removal := remote.Removal{Scope: remote.Scope{Outputs: intent.ConversationID}, Whole: intent.Whole, Age: intent.Age}
+	removal := remote.Removal{Scope: remote.Scope{Outputs: intent.ConversationID}, Whole: intent.Whole, Name: intent.Name, Age: intent.Age}
 	if target == artifacts.Server {
 		c := conversations.Conversation{ID: intent.ConversationID, Options: conversations.Options{AccountID: intent.AccountID}}
 		return removal.On(executor.New(s.serverScope(c)))

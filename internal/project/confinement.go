@@ -13,7 +13,7 @@ import (
 // sandboxTarget is the target of all work on the server but an administrator's in
 // a host project. If no sandbox can start, its executor refuses.
 func (s *Service) sandboxTarget(c conversations.Claim) Target {
-	key := sandbox.Key{AccountID: c.AccountID, ProjectID: c.ProjectID, ReadOnly: c.ReadOnly || c.Clamped}
+	key := sandbox.Key{AccountID: c.AccountID, ProjectID: c.ProjectID, ReadOnly: c.Restricted()}
 	scope := remote.Scope{WorkDir: c.WorkDir, Outputs: s.home.Outputs(c.AccountID, c.RootID())}
 	if c.ProjectKind == string(sdk.ProjectHost) { // a client's PATH names nothing in a managed project
 		scope.SearchPath = c.SearchPath

@@ -70,7 +70,7 @@ func (s *Service) Target(c conversations.Claim) Target {
 func (s *Service) computerExecutor(c conversations.Conversation, root string) *remote.Executor {
 	reach := func(ctx context.Context) (*remote.Peer, error) { return s.Computers.Reach(ctx, c.ProjectID) }
 	return remote.On(reach, remote.Scope{
-		WorkDir: c.WorkDir, Root: root, Outputs: c.RootID(), SearchPath: c.SearchPath, ReadOnly: c.ReadOnly || c.Clamped,
+		WorkDir: c.WorkDir, Root: root, Outputs: c.RootID(), SearchPath: c.SearchPath, ReadOnly: c.Restricted(),
 	})
 }
 

@@ -25,6 +25,8 @@ sql:
   - {<<: *repository, queries: conversations/queries.sql, gen: {go: {<<: *options, out: conversations/internal/query}}}
   - {<<: *repository, queries: entries/queries.sql, gen: {go: {<<: *options, out: entries/internal/query}}}
   - {<<: *repository, queries: factors/queries.sql, gen: {go: {<<: *options, out: factors/internal/query}}}
+  - {<<: *repository, queries: cards/queries.sql, gen: {go: {<<: *options, out: cards/internal/query}}}
+  - {<<: *repository, queries: goals/queries.sql, gen: {go: {<<: *options, out: goals/internal/query}}}
   - {<<: *repository, queries: inbox/queries.sql, gen: {go: {<<: *options, out: inbox/internal/query}}}
   - {<<: *repository, queries: lease/queries.sql, gen: {go: {<<: *options, out: lease/internal/query}}}
   - {<<: *repository, queries: pluginsettings/queries.sql, gen: {go: {<<: *options, out: pluginsettings/internal/query}}}

@@ -8,6 +8,7 @@ import (
 	"github.com/elowend/elowen/internal/store/artifacts"
 	"github.com/elowend/elowen/internal/store/attachments"
 	"github.com/elowend/elowen/internal/store/audit"
+	"github.com/elowend/elowen/internal/store/cards"
 	"github.com/elowend/elowen/internal/store/computers"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/definitions"
@@ -15,6 +16,7 @@ import (
 	"github.com/elowend/elowen/internal/store/deletions"
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/store/factors"
+	"github.com/elowend/elowen/internal/store/goals"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/lease"
 	"github.com/elowend/elowen/internal/store/pluginsettings"
@@ -43,6 +45,7 @@ type Store struct {
 	Artifacts      *artifacts.Store
 	Attachments    *attachments.Store
 	Audit          *audit.Store
+	Cards          *cards.Store
 	Computers      *computers.Store
 	Conversations  *conversations.Store
 	Definitions    *definitions.Store
@@ -50,6 +53,7 @@ type Store struct {
 	Deletions      *deletions.Store
 	Entries        *entries.Store
 	Factors        *factors.Store
+	Goals          *goals.Store
 	Inbox          *inbox.Store
 	Lease          *lease.Store
 	PluginSettings *pluginsettings.Store
@@ -78,6 +82,7 @@ func New(database *db.DB) *Store {
 		Artifacts:      artifacts.New(database),
 		Attachments:    attachments.New(database),
 		Audit:          audit.New(database),
+		Cards:          cards.New(database),
 		Computers:      computers.New(database),
 		Conversations:  conversations.New(database),
 		Definitions:    definitions.New(database),
@@ -85,6 +90,7 @@ func New(database *db.DB) *Store {
 		Deletions:      deletions.New(database),
 		Entries:        entries.New(database),
 		Factors:        factors.New(database),
+		Goals:          goals.New(database),
 		Inbox:          inbox.New(database),
 		Lease:          lease.New(database),
 		PluginSettings: pluginsettings.New(database),

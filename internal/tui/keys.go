@@ -34,7 +34,9 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	case m.wait != nil && m.wait.Scroll(name):
 		return nil
 	case m.answering():
-		if answer := m.wait.Key(key); answer != nil {
+		if answer := m.wait.Key(key); answer != nil && answer.Decision == prompt.Edit {
+			return m.editPlan()
+		} else if answer != nil {
 			return m.answer(*answer)
 		}
 		if m.wait.Focused || key.Text == "" {

@@ -36,7 +36,9 @@ func (m *model) statusLine() string {
 	if i := slices.IndexFunc(m.catalog.projects, func(p contract.Project) bool { return p.ID == c.ProjectID }); i >= 0 {
 		project = m.catalog.projects[i].Name
 	}
-	if c.Yolo {
+	if c.Mode == contract.ModePlan {
+		mode = paint.Accent.Render("plan") + "  "
+	} else if c.Yolo {
 		mode = paint.Bad.Render("yolo") + "  "
 	} else if c.AcceptEdits {
 		mode = paint.Warning.Render("accept edits") + "  "

@@ -8,8 +8,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/internal/tui/paint"
 	"github.com/elowend/elowen/internal/tui/transcript"
+	"github.com/elowend/elowen/plugins/sdk"
 )
 
 // The most lines that parts of the live region take.
@@ -17,6 +19,7 @@ const (
 	menuLines   = 8
 	agentLines  = 8
 	queuedLines = 4
+	cardLines   = 10
 )
 
 // View draws the live region. It is always shorter than the terminal: a line
@@ -81,7 +84,7 @@ func (m *model) input(room int) []string {
 
 // activity is what runs, and what is queued behind it.
 func (m *model) activity() []string {
-	lines := limit(m.agents.view(m.spinner()), agentLines)
+	lines := append(limit(m.cards(), cardLines), limit(m.agents.view(m.spinner()), agentLines)...)
 	if doing := m.doing(); doing != "" {
 		lines = append(lines, doing)
 	}
@@ -98,6 +101,21 @@ func (m *model) activity() []string {
 		return nil
 	}
 	return append([]string{""}, lines...)
+}
+
+// cards draws the goal, until it is done, and the plugins' live cards.
+func (m *model) cards() (lines []string) {
+	draw := func(card sdk.Card) {
+		lines = append(lines, paint.Bold.Render(transcript.Label(card.Title)))
+		lines = append(lines, paint.Prefix("  ", paint.Each(paint.Faint, termtext.CardLines(card)))...)
+	}
+	if goal := m.state.Conversation.Goal; goal != nil && goal.Status != "done" {
+		draw(termtext.GoalCard(*goal))
+	}
+	for _, shown := range m.state.Cards {
+		draw(shown.Card)
+	}
+	return lines
 }
 
 func limit(lines []string, most int) []string {

@@ -125,3 +125,19 @@ func TestEscapeLeavesAPromptBeforeItStopsTheTurn(t *testing.T) {
 	term.press(esc)
 	term.await("The turn was stopped.", "not needs approval")
 }
+
+func TestAPlanIsEditedInTheEditorBeforeItIsApproved(t *testing.T) {
+	i, _ := daemon(t, scripted.Sequence(scripted.Call("ExitPlanMode", object{"plan": "Guess the size."}), scripted.Text("Finished.")))
+	i.Env = append(i.Env, "VISUAL=sed -i.bak s/Guess/Measure/", "TMPDIR="+t.TempDir())
+	term := open(t, i)
+	c := term.conversation()
+	term.press("/goal draft Ship it", enter)
+	term.await("Goal (draft): Ship it")
+	term.press("/plan the move", enter)
+	term.await("Carry out this plan?", "Guess the size.")
+	term.press(down, "2", enter)
+	term.await("Measure the size.", "❯ 1. Approve")
+	term.press(enter)
+	term.await("Finished.", idle)
+	assert.Contains(t, textsOf(c.Messages(), "tool")[0], "Measure the size.")
+}

@@ -35,9 +35,21 @@ func startsTurn(row inbox.Row) bool { return !row.Input.Quiet }
 
 func (r *run) stopRequested() bool { return slices.ContainsFunc(r.queue, isStop) }
 
-// admit moves the queue into the journal. What is behind a command waits for its result.
+// admit moves the queue into the journal. What is behind a command or a request
+// for a summary waits for its result.
 func (r *run) admit() error {
 	count := cmp.Or(slices.IndexFunc(r.queue, isShell)+1, len(r.queue))
+	if i := slices.IndexFunc(r.queue[:count], isCompact); i == 0 {
+		return r.compactAsAsked()
+	} else if i > 0 {
+		count = i
+	}
+	for _, row := range r.queue[:count] {
+		if len(row.Input.Load) > 0 {
+			r.noteLoaded(row.Input.Load) // ahead of its entry, so that one setup serves
+			r.setupChecked = false
+		}
+	}
 	if slices.ContainsFunc(r.queue[:count], startsTurn) {
 		// Input enters even if its model is gone. The model call then says so.
 		if err := r.ensureSetup(); err != nil && fault.From(err) == nil {
@@ -70,7 +82,7 @@ func (r *run) stop() error {
 // both commit or neither does.
 func (r *run) enter(count int, quiet bool) error {
 	for _, row := range r.queue[:count] {
-		if !isStop(row) {
+		if !isStop(row) && !isCompact(row) {
 			if err := r.enterInput(*row.Input, quiet); err != nil {
 				return err
 			}
@@ -138,6 +150,7 @@ func (r *run) turn() sdk.Turn {
 		Project:        sdk.Project{ID: r.ProjectID, Name: r.ProjectName, Kind: sdk.ProjectKind(r.ProjectKind), Root: r.place.Root},
 		WorkDir:        r.WorkDir,
 		Surface:        r.surface(),
+		PlanMode:       r.PlanMode,
 		Unattended:     r.state.Unattended,
 	}
 	if r.state.Setup != nil {

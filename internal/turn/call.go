@@ -13,7 +13,6 @@ import (
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
-	"github.com/elowend/elowen/internal/store/waits"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -33,9 +32,13 @@ type call struct {
 	place       project.Target
 	inlineLimit int
 	remembered  map[string]string
+	plan        plan
+	offers      func(*pluginhost.Tool) bool
 	// These are set by the tool's goroutine, and read once that has returned.
-	asking *parked
-	moveTo *project.Place
+	asking       *parked
+	moveTo       *project.Place
+	newPlan      *string
+	endsPlanMode bool
 
 	// Either of these ends the call for now.
 	result *journal.Result
@@ -100,6 +103,7 @@ func (c *call) finish(o outcome) {
 	if c.result.Text = c.inlineText(result); result.Note != "" {
 		c.result.Text += "\n\n" + result.Note
 	}
+	c.result.Plan, c.result.Load = c.newPlan, result.Load
 	for _, image := range result.Images {
 		c.result.Images = append(c.result.Images, journal.Image(image))
 	}
@@ -135,9 +139,15 @@ func validKey(key string) string {
 
 func (c *call) ID() string               { return c.PendingCall.ID }
 func (c *call) Turn() sdk.Turn           { return c.turn }
-func (c *call) Executor() sdk.Executor   { return c.place.Executor }
 func (c *call) InlineLimit() int         { return c.inlineLimit }
 func (c *call) Recall(key string) string { return c.remembered[c.stateKey(key)] }
+
+func (c *call) Executor() sdk.Executor {
+	if c.turn.PlanMode || c.plan.path != "" {
+		return planExecutor{c.place.Executor, c}
+	}
+	return c.place.Executor
+}
 
 func (c *call) Processes() sdk.Processes {
 	c.requireDaemon()
@@ -146,24 +156,4 @@ func (c *call) Processes() sdk.Processes {
 
 func (c *call) Progress(text string) {
 	c.run.Events.Publish(c.run.topic, events.ToolOutput{CallID: c.ID(), Text: text})
-}
-
-func (c *call) Ask(_ context.Context, questions []sdk.Question) ([]sdk.Answer, error) {
-	if !c.tool.Repeatable {
-		return nil, fmt.Errorf("the tool %s cannot ask, because it is not repeatable", c.Name)
-	}
-	key := c.run.waitKey(c.PendingCall, waits.Question)
-	answer, asked, err := c.run.findAnswer(key)
-	switch {
-	case err != nil:
-		return nil, err
-	case !asked && c.turn.Unattended:
-		return nil, sdk.ErrUnattended
-	case answer == nil:
-		c.asking = &parked{key, WaitRequest{CallID: c.ID(), Tool: c.Name, Questions: questions}}
-		return nil, sdk.ErrWaiting
-	case answer.Decision == Deny:
-		return nil, errors.New(deniedText("The person declined to answer.", answer.Reason))
-	}
-	return answer.Answers, nil
 }

@@ -56,6 +56,12 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 		if err := r.stage(c.result); err != nil {
 			return err
 		}
+		if c.result.Plan != nil || len(c.result.Load) > 0 {
+			r.setupChecked = false // which also copies the plan
+		}
+		if c.endsPlanMode {
+			return r.leavePlanMode()
+		}
 		if !c.result.IsError && c.moveTo != nil {
 			return r.move(*c.moveTo)
 		}

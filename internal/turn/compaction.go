@@ -67,7 +67,7 @@ func (r *run) requestTokens() int { return max(r.reported, r.fixedTokens()+r.tok
 // fixedTokens estimates the system prompt and the tools.
 func (r *run) fixedTokens() int {
 	setup := r.state.Setup
-	size := totalLength(setup.System)
+	size := totalLength(setup.System) + totalLength(closingBlocks(setup))
 	for _, instruction := range setup.Instructions {
 		size += len(instruction.Text)
 	}
@@ -97,11 +97,7 @@ func (r *run) doesNotFit(window, fixed, size int, overflow error) error {
 // as they are. It moves old large results to files, and summarises if that is
 // not enough.
 func (r *run) compactOnce(ctx context.Context, window, tailTokens int, urgent bool) (shrank bool, err error) {
-	tail := len(r.items)
-	for tail > 0 && tailTokens >= r.items[tail-1].tokens {
-		tail--
-		tailTokens -= r.items[tail].tokens
-	}
+	tail := r.tailStart(tailTokens)
 	old := r.items[:tail]
 	if !urgent { // the model has not seen the newest results yet
 		old = r.items[:min(tail, r.lastMessageStart())]
@@ -113,18 +109,32 @@ func (r *run) compactOnce(ctx context.Context, window, tailTokens int, urgent bo
 			return shrank, err
 		}
 	}
-	// The tail starts with a whole message, so calls stay with their results.
+	tail = r.wholeMessageAt(tail)
+	if tail == 0 || (!urgent && (r.summaryFailed || tokensOf(r.items[:tail]) < window/10)) {
+		return shrank, nil
+	}
+	summarised, err := r.summarise(ctx, tail, window, "")
+	r.summaryFailed = !summarised
+	return shrank || summarised, err
+}
+
+// tailStart is the index from which the items have at most so many tokens.
+func (r *run) tailStart(tokens int) int {
+	tail := len(r.items)
+	for tail > 0 && tokens >= r.items[tail-1].tokens {
+		tail--
+		tokens -= r.items[tail].tokens
+	}
+	return tail
+}
+
+// wholeMessageAt moves the start of a tail so that calls stay with their results,
+// and the newest message stays.
+func (r *run) wholeMessageAt(tail int) int {
 	for tail < len(r.items) && r.items[tail].payload.Kind() == journal.KindResult {
 		tail++
 	}
-	tail = min(tail, r.lastMessageStart())
-	head := r.items[:tail]
-	if tail == 0 || (!urgent && (r.summaryFailed || tokensOf(head) < window/10)) {
-		return shrank, nil
-	}
-	summarised, err := r.summarise(ctx, head, r.items[tail].seq, window)
-	r.summaryFailed = !summarised
-	return shrank || summarised, err
+	return min(tail, r.lastMessageStart())
 }
 
 // lastMessageStart is the index of the newest input, or of the newest reply if

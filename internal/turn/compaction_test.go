@@ -24,6 +24,7 @@ func withWindow(t *testing.T, api provider.API, window int, script scripted.Scri
 	i.Call(http.MethodPost, "/providers", contract.NewProvider{
 		Name: "small", API: string(api), BaseURL: server.URL(api), Models: []contract.Model{{ID: scripted.BoundModel, ContextWindow: window}},
 	}, nil)
+	i.WithoutChores()
 	return i, server
 }
 
@@ -146,4 +147,50 @@ func TestATurnFailsNamingWhatDoesNotFit(t *testing.T) {
 	c.Send("hello")
 	assert.Regexp(t, `window of 8000 tokens.* \d{4,5} of them in the system prompt`, c.Await("failed").Conversation.Failure)
 	assert.Empty(t, model.Requests())
+}
+
+func TestAPersonsCompactionKeepsThePlanAndTheGoalAndSaysWhenItMovesNothing(t *testing.T) {
+	t.Parallel()
+	summaries := scripted.InOrder(scripted.Text(" "), scripted.Response{Text: "lost", Hold: make(chan struct{})}, scripted.Text("THE SUMMARY"))
+	i, model := withWindow(t, provider.Anthropic, 100_000, func(r scripted.Request) scripted.Response {
+		if isSummary(r) {
+			return summaries(r)
+		} else if r.Replies() == 0 && len(r.Messages) == 1 {
+			return scripted.Call("Write", args{"file_path": planPath(r), "content": "THE PLAN"})
+		}
+		return scripted.Text("ok")
+	})
+	c := i.Converse(planning)
+	compact := func() {
+		i.Call(http.MethodPost, "/commands", contract.CommandLine{ConversationID: c.ID, Line: "/compact keep the numbers"}, nil)
+	}
+	lastEvent := func() string {
+		c.Await("idle")
+		messages := c.Messages()
+		return messages[len(messages)-1].Text
+	}
+	compact()
+	assert.Equal(t, "Nothing was compacted: the conversation is too short", lastEvent())
+	for n := range 4 {
+		c.Say(fmt.Sprintf("message %d. %s", n, prose(1000)))
+	}
+	i.Call(http.MethodPut, c.Path("/goal"), args{"text": "THE GOAL", "status": "paused", "subgoals": []args{{"text": "a step", "done": true}}}, nil)
+	compact()
+	assert.Contains(t, lastEvent(), "empty")
+	before := c.Await("idle").Conversation.Context.Tokens
+
+	asked := len(model.Requests())
+	compact()
+	_, err := model.Await(i.Context, asked+1)
+	require.NoError(t, err)
+	i.Stop()
+	i.StartInProcess()
+	assert.Contains(t, lastEvent(), "THE SUMMARY")
+	assert.Contains(t, lastRequest(model).Last().Text, "keep the numbers")
+	assert.Less(t, c.Await("idle").Conversation.Context.Tokens, before)
+
+	c.Say("next")
+	last := lastRequest(model)
+	assert.Regexp(t, `(?s)THE SUMMARY.*THE PLAN.*THE GOAL\n- \[x\] a step`, last.Messages[0].Text)
+	assert.NotContains(t, string(last.Body), "message 0.")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
+	"github.com/elowend/elowen/internal/goal"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/process"
 	"github.com/elowend/elowen/internal/project"
@@ -40,9 +41,10 @@ type Config struct {
 	Settings *settings.Service
 	Events   events.Publisher
 	Logger   *slog.Logger
-	// Delegation and Workflows serve the tools that run in the daemon.
+	// Delegation, Workflows and Goals serve the tools that run in the daemon.
 	Delegation *delegation.Service
 	Workflows  *workflow.Engine
+	Goals      *goal.Service
 	// Runners, if set, carries out the claims of sub-agents.
 	Runners Runners
 	// LeaseHolder is the id under which this daemon holds the lease.
@@ -106,7 +108,7 @@ func New(config Config) *Engine {
 	e.dispatching = newStage(e.toolsRunning)
 	e.processes = process.NewRegistry(process.Config{
 		Store:   processStore{e},
-		Changed: func(id string) { e.Events.Publish(events.Conversation(id), events.Changed{ConversationID: id}) },
+		Changed: e.announceState,
 		Logger:  config.Logger,
 	})
 	return e
@@ -232,7 +234,12 @@ func (e *Engine) Wake(c conversations.Conversation) {
 // ancestors is too, since it includes the waits under them.
 func (e *Engine) Announce(c conversations.Conversation) {
 	for _, id := range c.Lineage() {
-		e.Events.Publish(events.Conversation(id), events.Changed{ConversationID: id})
+		e.announceState(id)
 	}
 	e.Events.Publish(events.Account(c.AccountID), events.Changed{ConversationID: c.ID})
+}
+
+// announceState tells only those who follow the one conversation.
+func (e *Engine) announceState(id string) {
+	e.Events.Publish(events.Conversation(id), events.Changed{ConversationID: id})
 }

@@ -5,11 +5,9 @@ import (
 	"fmt"
 
 	"github.com/elowend/elowen/internal/access"
-	"github.com/elowend/elowen/internal/delegation"
+	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/pluginhost"
-	"github.com/elowend/elowen/internal/store/accounts"
-	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/rules"
 	"github.com/elowend/elowen/internal/store/waits"
 	"github.com/elowend/elowen/plugins/sdk"
@@ -40,11 +38,14 @@ func (r *run) refreshAuthority(fetch authorityFetch, query authorityQuery) (acce
 	stored, err := fetch(r, func(ctx context.Context) (rules.Authority, error) { return query(ctx, r.ID) })
 	// The host's executor depends on nothing else, and has resolved the protected paths.
 	staysOnHost := r.place.Executor != nil && !r.place.Linked && stored.Admin
+	if err == nil && stored.PlanMode != r.PlanMode {
+		r.PlanMode, r.setupChecked = stored.PlanMode, false
+	}
 	if r.Standing, r.ReadOnly, r.Clamped = stored.Standing, stored.ReadOnly, false; !staysOnHost {
 		r.locate()
 	}
 	authority := access.Authority{
-		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, ReadOnly: stored.ReadOnly,
+		Tools: stored.Tools, Yolo: stored.Yolo, AcceptEdits: stored.AcceptEdits, ReadOnly: r.Restricted(),
 		Unattended: r.state.Unattended, Exposed: stored.Exposed, Protected: r.place.Protected,
 	}
 	for _, rule := range stored.Rules {
@@ -53,22 +54,17 @@ func (r *run) refreshAuthority(fetch authorityFetch, query authorityQuery) (acce
 	return authority, err
 }
 
-// Offers reports whether an account has both a tool and its plugin, and the
-// conversation's scope has the tool.
-func Offers(account accounts.Standing, c conversations.Conversation, tool *pluginhost.Tool) bool {
-	return access.Grants(account.Tools).Has(tool.Name) && access.Grants(account.Plugins).Has(tool.Plugin) && delegation.ScopeOf(c).Offers(tool.Spec)
-}
-
-func (r *run) granted(tool *pluginhost.Tool) bool { return Offers(r.Standing, r.Conversation, tool) }
-
-func (r *run) mayUse(plugin string) bool { return access.Grants(r.Standing.Plugins).Has(plugin) }
-
 // gate decides about a call. It comes back with a result if it is refused, with
 // a wait if it needs approval, and otherwise ready to run.
 func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*call, error) {
+	if err := r.copyPlan(); err != nil && fault.From(err) == nil { // without a file, a call can write no plan
+		return nil, err
+	}
+	standing, conversation := r.Standing, r.Conversation
 	c := &call{
 		run: r, PendingCall: pending, tool: r.Plugins.Tool(pending.Name),
-		turn: r.turn(), place: r.place, inlineLimit: r.values().InlineLimit, remembered: r.remembered,
+		turn: r.turn(), place: r.place, inlineLimit: r.values().InlineLimit, remembered: r.remembered, plan: r.plan,
+		offers: func(tool *pluginhost.Tool) bool { return Offers(standing, conversation, tool) },
 	}
 	arguments, wellFormed := pending.Object()
 	switch {
@@ -76,7 +72,7 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 		return c.refuse(interruptedText), nil
 	case pending.Cut:
 		return c.refuse("Not run: the output limit ended your reply inside this call. Call again with less, or in several parts."), nil
-	case c.tool == nil || !r.granted(c.tool):
+	case c.tool == nil || !granted(standing, conversation, c.tool):
 		return c.refuse(fmt.Sprintf("Not run: no tool named %q is available to you.", pending.Name)), nil
 	case !wellFormed:
 		return c.refuse("Not run: the arguments are not one valid JSON object. You sent: " + journal.FirstRunes(pending.Arguments, 500)), nil
@@ -90,8 +86,7 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 	if err != nil {
 		return c.refuse("Not run: " + err.Error()), nil
 	}
-	authority.Yolo = authority.Yolo || pending.Typed // to type a command is to approve it
-	verdict := authority.Decide(r.writing, pending.Name, c.intent, r.place.Executor)
+	verdict := c.decide(authority)
 	if verdict.Action == access.Deny {
 		return c.refuse("Denied: " + verdict.Reason), nil
 	}
@@ -101,6 +96,20 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 		}
 	}
 	return c, c.checkApproval(verdict, arguments)
+}
+
+func (c *call) decide(authority access.Authority) access.Verdict {
+	if c.tool.NeedsNoGrant {
+		authority.Tools = []string{c.Name}
+	}
+	authority.Yolo = authority.Yolo || c.Typed // to type a command is to approve it
+	if c.turn.PlanMode && c.intent.Effect == sdk.EffectEdit {
+		if !c.isPlan(c.intent.Path) {
+			return access.Verdict{Action: access.Deny, Reason: "in plan mode the one file that you can write is " + c.plan.path}
+		}
+		authority.ReadOnly, authority.Yolo = false, true
+	}
+	return authority.Decide(c.run.writing, c.Name, c.intent, c.place.Executor)
 }
 
 // checkApproval applies a person's answer, or asks for one. Once they have been

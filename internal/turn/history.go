@@ -90,7 +90,9 @@ func (h *history) apply(entry journal.Entry) {
 	case *journal.Setup:
 		h.transcript = nil
 	case *journal.Compaction:
-		h.compact(p)
+		if p.Failure == "" {
+			h.compact(p)
+		}
 	}
 }
 
@@ -183,7 +185,8 @@ func resultText(result *journal.Result) string {
 }
 
 func summaryText(c *journal.Compaction) string {
-	return "<event source=\"compaction\">\nThe conversation so far, summarised to make room:\n\n" + c.Summary + "\n</event>"
+	return "<event source=\"compaction\">\nThe conversation so far, summarised to make room:\n\n" +
+		strings.Join(append([]string{c.Summary}, c.Kept...), "\n\n") + "\n</event>"
 }
 
 func totalLength(texts []string) (length int) {

@@ -20,10 +20,13 @@ func (r *run) callModel() error {
 	if r.exhausted() {
 		return r.failExhausted()
 	}
-	// A shutdown ends a request at once: asking again loses no work.
-	ctx, cancel := context.WithCancel(r.work)
+	if end, err := r.goalBudgetEnd(); err != nil {
+		return err
+	} else if end != nil {
+		return r.end(end)
+	}
+	ctx, cancel := r.requestContext()
 	defer cancel()
-	defer context.AfterFunc(r.dispatching, cancel)()
 
 	reply, err := r.replyWithinWindow(ctx)
 	r.Events.EndDraft(r.topic)
@@ -43,6 +46,16 @@ func (r *run) callModel() error {
 		r.partial = &journal.Reply{Model: reply.Model, Blocks: text, Finish: journal.FinishStopped, Usage: reply.Usage}
 	}
 	return nil
+}
+
+// requestContext also ends with a shutdown, at once: asking again loses no work.
+func (r *run) requestContext() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(r.work)
+	stop := context.AfterFunc(r.dispatching, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // reply asks the model, and streams what it says to the clients.

@@ -40,7 +40,7 @@ func MoveNote(from, to string) *journal.Input {
 func (r *run) move(to project.Place) error {
 	note := MoveNote(r.WorkDir, to.WorkDir)
 	r.stageWrite(func(ctx context.Context) error {
-		if err := r.Store.Conversations.Move(ctx, r.ID, to.ProjectID, to.WorkDir); err != nil {
+		if err := r.Projects.Move(ctx, r.ID, to); err != nil {
 			return err
 		}
 		// What was allowed in a sandbox or on a computer must not let a model walk out of it.
@@ -52,6 +52,7 @@ func (r *run) move(to project.Place) error {
 		return r.Store.Inbox.Enqueue(ctx, r.ID, "move:"+note.ID, note)
 	})
 	r.again = true
+	defer r.Projects.HintArtifacts()
 	return r.release(conversations.Working, "")
 }
 

@@ -19,6 +19,9 @@ type session struct {
 
 	// remembered is the tools' state.
 	remembered map[string]string
+	plan       plan
+	// loaded holds the deferred tools that the model has been shown.
+	loaded map[string]bool
 	// callIDs holds every id in use, since providers refuse a repeat.
 	callIDs map[string]bool
 	// instructed is the text that the model was last given for each path.
@@ -34,7 +37,7 @@ type session struct {
 func newSession() *session {
 	return &session{
 		remembered: map[string]string{}, callIDs: map[string]bool{}, instructed: map[string]string{},
-		entered: map[string]bool{}, log: new(requestlog.Chain),
+		entered: map[string]bool{}, loaded: map[string]bool{}, log: new(requestlog.Chain),
 	}
 }
 
@@ -88,7 +91,9 @@ func (s *session) apply(entry journal.Entry) {
 		clear(s.entered)
 		if p.Source == journal.SourceMove {
 			clear(s.remembered) // it was of another place
+			s.plan.path = ""
 		}
+		s.noteLoaded(p.Load)
 	case *journal.Reply:
 		for _, call := range p.Calls() {
 			s.callIDs[call.ID] = true
@@ -96,6 +101,16 @@ func (s *session) apply(entry journal.Entry) {
 	case *journal.Result:
 		s.noteInstructions(p.Instructions)
 		maps.Copy(s.remembered, p.Remember)
+		s.noteLoaded(p.Load)
+		if p.Plan != nil {
+			s.plan = plan{text: *p.Plan}
+		}
+	}
+}
+
+func (s *session) noteLoaded(tools []string) {
+	for _, name := range tools {
+		s.loaded[name] = true
 	}
 }
 

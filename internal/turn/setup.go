@@ -2,14 +2,14 @@ package turn
 
 import (
 	"context"
-	"crypto/sha256"
 	_ "embed"
-	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/plugins/sdk"
 )
 
 //go:embed system.md
@@ -20,7 +20,8 @@ func (r *run) resolve(model string) (*door.Target, error) {
 }
 
 // ensureSetup journals the start of the conversation's requests, and any change
-// to it with its reason. A run checks once, so the prefix holds through a turn.
+// to it with its reason. A run checks once, and again only when a call has given
+// it cause, so the prefix holds through a turn.
 func (r *run) ensureSetup() (err error) {
 	if r.setupChecked {
 		return nil
@@ -29,17 +30,24 @@ func (r *run) ensureSetup() (err error) {
 	if err != nil {
 		return err
 	}
+	if err := r.copyPlan(); err != nil {
+		return err
+	}
 	defer func() { r.setupChecked = err == nil }()
-	want := journal.Setup{Model: target.Model.Ref(), ReasoningLevel: r.ReasoningLevel}
-	want.Tools, want.ToolsDigest = r.grantedTools()
 	have := r.state.Setup
+	want := journal.Setup{Model: target.Model.Ref(), ReasoningLevel: r.ReasoningLevel, PlanMode: r.PlanMode, ModePrompt: r.modePrompt(have)}
+	r.offerTools(&want)
 	switch {
 	case have == nil:
 		return r.stageFreshSetup(want, journal.SetupStart)
 	case have.Model != want.Model || have.ReasoningLevel != want.ReasoningLevel:
 		want.Reason = journal.SetupModel
+	case have.ModePrompt != want.ModePrompt:
+		want.Reason = journal.SetupMode
 	case have.ToolsDigest != want.ToolsDigest:
 		want.Reason = journal.SetupTools
+	case !slices.Equal(have.Deferred, want.Deferred):
+		want.Reason = journal.SetupLoaded
 	default:
 		return nil
 	}
@@ -65,17 +73,6 @@ func (r *run) stageFreshSetup(setup journal.Setup, reason journal.SetupReason) e
 	return r.stage(&setup)
 }
 
-func (r *run) grantedTools() (names []string, digest string) {
-	hash := sha256.New()
-	for _, tool := range r.Plugins.Tools() {
-		if r.granted(tool) {
-			names = append(names, tool.Name)
-			hash.Write(tool.Digest[:])
-		}
-	}
-	return names, hex.EncodeToString(hash.Sum(nil)[:16])
-}
-
 // prompt is the current setup as a target is sent it.
 func (r *run) prompt(target *door.Target) provider.Prompt {
 	setup := r.state.Setup
@@ -85,10 +82,22 @@ func (r *run) prompt(target *door.Target) provider.Prompt {
 		prompt.ReasoningLevel = setup.ReasoningLevel
 	}
 	prompt.System = append(append(prompt.System, setup.System...), renderInstructions(setup.Instructions)...)
+	prompt.System = append(prompt.System, closingBlocks(setup)...)
 	for _, name := range setup.Tools {
 		if tool := r.Plugins.Tool(name); tool != nil {
 			prompt.Tools = append(prompt.Tools, provider.Tool{Name: name, Description: tool.Description, Schema: tool.Schema})
 		}
 	}
 	return prompt
+}
+
+// closingBlocks end the system prompt, because they change more often than the rest.
+func closingBlocks(setup *journal.Setup) (blocks []string) {
+	if len(setup.Deferred) > 0 {
+		blocks = append(blocks, "Load these with "+sdk.ToolSearch+" when you need them: "+strings.Join(setup.Deferred, ", "))
+	}
+	if setup.ModePrompt != "" {
+		blocks = append(blocks, setup.ModePrompt)
+	}
+	return blocks
 }

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elowend/elowen/internal/goal"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/store/goals"
 )
 
 // leastSummarised is the fewest bytes of a conversation that are worth a summary.
@@ -19,11 +21,16 @@ const leastSummarised = 2000
 //go:embed summary.md
 var summaryPrompt string
 
-// summarise replaces head with a model's summary of it. One that fails, is empty
-// or is no shorter moves nothing.
-func (r *run) summarise(ctx context.Context, head []item, keepFrom int64, window int) (shrank bool, err error) {
+// summarise replaces the items before tail with a model's summary of them. One
+// that fails, is empty or is no shorter moves nothing.
+func (r *run) summarise(ctx context.Context, tail, window int, guidance string) (shrank bool, err error) {
+	head, keepFrom := r.items[:tail], r.items[tail].seq
+	kept, err := r.keptThroughSummary(window * bytesPerToken / 8)
+	if err != nil {
+		return false, err
+	}
 	// The rest of the window is for the summary, and for what the estimate misses.
-	reply, err := r.askForSummary(ctx, head, window*bytesPerToken*6/10)
+	reply, err := r.askForSummary(ctx, head, window*bytesPerToken*6/10, guidance)
 	r.summaryError = err
 	if failure, ok := errors.AsType[*door.Error](err); ok {
 		r.Logger.Warn("a summary failed", "conversation", r.ID, "kind", failure.Cause.Kind)
@@ -31,7 +38,7 @@ func (r *run) summarise(ctx context.Context, head []item, keepFrom int64, window
 	} else if err != nil {
 		return false, err
 	}
-	compaction := &journal.Compaction{Summary: strings.TrimSpace(reply.Text(journal.BlockText)), KeepFrom: keepFrom, Usage: reply.Usage}
+	compaction := &journal.Compaction{Summary: strings.TrimSpace(reply.Text(journal.BlockText)), KeepFrom: keepFrom, Kept: kept, Usage: reply.Usage}
 	if compaction.Summary == "" || reply.Finish == journal.FinishFiltered || newItem(0, compaction).tokens >= tokensOf(head) {
 		return false, nil
 	}
@@ -39,15 +46,37 @@ func (r *run) summarise(ctx context.Context, head []item, keepFrom int64, window
 		return false, err
 	}
 	// Instructions that came with the summarised messages are read again.
-	return true, r.stageFreshSetup(*r.state.Setup, journal.SetupCompaction)
+	if err := r.stageFreshSetup(*r.state.Setup, journal.SetupCompaction); err != nil {
+		return true, err
+	}
+	tokens := r.requestTokens()
+	r.stageLedger(func(ctx context.Context) error { return r.Store.Conversations.SetContextTokens(ctx, r.ID, tokens) })
+	return true, nil
+}
+
+// keptThroughSummary is the goal, and up to planBytes of the plan.
+func (r *run) keptThroughSummary(planBytes int) (kept []string, err error) {
+	if text := r.plan.text; len(text) > planBytes {
+		kept = append(kept, "<plan>\n"+strings.ToValidUTF8(text[:planBytes], "")+"\n[The plan's file has the rest.]\n</plan>")
+	} else if text != "" {
+		kept = append(kept, "<plan>\n"+text+"\n</plan>")
+	}
+	g, err := r.readGoal()
+	if g.Status == goals.Active || g.Status == goals.Paused {
+		kept = append(kept, goal.Describe(g))
+	}
+	return kept, err
 }
 
 // askForSummary shows the model about limit bytes of head. The window may be a
 // guess, so it shows half as much for as long as the provider finds it too long.
-func (r *run) askForSummary(ctx context.Context, head []item, limit int) (*journal.Reply, error) {
+func (r *run) askForSummary(ctx context.Context, head []item, limit int, guidance string) (*journal.Reply, error) {
+	if guidance != "" {
+		guidance = " The person's guidance for it: " + guidance
+	}
 	for {
 		text := plainText(head, limit)
-		reply, err := r.complete(ctx, door.Request{Purpose: "compaction", Body: door.OneMessage(summaryPrompt, text)}, new(int))
+		reply, err := r.complete(ctx, door.Request{Purpose: "compaction", Body: door.OneMessage(summaryPrompt, text+guidance)}, new(int))
 		failure, ok := errors.AsType[*door.Error](err)
 		if limit = min(limit, len(text)) / 2; !ok || failure.Cause.Kind != provider.KindOverflow || limit < leastSummarised {
 			return reply, err

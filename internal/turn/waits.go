@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/elowend/elowen/internal/access"
-	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/rules"
@@ -34,25 +32,34 @@ type WaitRequest struct {
 
 	// A question has these.
 	Questions []sdk.Question `json:"questions,omitempty"`
+
+	// Plan is the text of a submitted plan.
+	Plan string `json:"plan,omitempty"`
+
+	View *sdk.View `json:"view,omitempty"`
 }
 
-// Decision answers an approval.
+// Decision answers an approval or a plan.
 type Decision string
 
-// The answers to an approval.
+// The decisions. A plan takes the last two.
 const (
-	Once   Decision = "once"
-	Always Decision = "always"
-	Deny   Decision = "deny"
+	Once    Decision = "once"
+	Always  Decision = "always"
+	Approve Decision = "approve"
+	Deny    Decision = "deny"
 )
 
-// WaitAnswer is a person's answer, stored as given. A question takes Answers,
-// or the decision [Deny] to decline.
+// WaitAnswer is a person's answer, stored as given. A question takes Answers
+// and a view a Value, or the decision [Deny] to decline.
 type WaitAnswer struct {
 	Decision Decision `json:"decision,omitempty"`
 	// Reason goes to the model with a denial.
 	Reason  string       `json:"reason,omitempty"`
 	Answers []sdk.Answer `json:"answers,omitempty"`
+	// Plan is their own version of a plan that they approve.
+	Plan  string  `json:"plan,omitempty"`
+	Value *string `json:"value,omitempty"`
 }
 
 // Answer closes an open wait of a conversation, which then goes on.
@@ -61,10 +68,10 @@ func (e *Engine) Answer(ctx context.Context, c conversations.Conversation, wait 
 	if err := json.Unmarshal(wait.Request, &request); err != nil {
 		return err
 	}
-	if wait.Kind == waits.Result {
+	if wait.Kind == waits.Result || wait.Kind == waits.CallEnd {
 		return waits.ErrNotFound
 	} else if wait.Kind == waits.Computer {
-		return fault.New(fault.Invalid, "invalid_answer", "a wait for a computer takes no answer: connect that, or stop or move the conversation")
+		return invalidAnswer("a wait for a computer takes no answer: connect that, or stop or move the conversation")
 	} else if wait.Answer != nil {
 		return waits.ErrClosed
 	}
@@ -98,34 +105,6 @@ func (e *Engine) Answer(ctx context.Context, c conversations.Conversation, wait 
 	}
 	e.Workflows.Answered(wait)
 	e.Wake(c)
-	return nil
-}
-
-func (a WaitAnswer) validate(kind waits.Kind, request WaitRequest) error {
-	invalid := func(format string, args ...any) error {
-		return fault.New(fault.Invalid, "invalid_answer", format, args...)
-	}
-	switch {
-	case a.Decision == Deny && a.Answers == nil:
-		return nil
-	case kind == waits.Approval && (a.Answers != nil || (a.Decision != Once && a.Decision != Always)):
-		return invalid(`an approval takes a decision of "once", "always" or "deny"`)
-	case kind == waits.Approval:
-		return nil
-	case a.Decision != "" || len(a.Answers) != len(request.Questions):
-		return invalid(`this wait takes %d answers, one for each question, or the decision "deny"`, len(request.Questions))
-	}
-	for i, question := range request.Questions {
-		selected := a.Answers[i].Selected
-		if len(selected) > 1 && !question.MultiSelect {
-			return invalid("question %d takes one option", i+1)
-		}
-		for _, label := range selected {
-			if !slices.ContainsFunc(question.Options, func(o sdk.Option) bool { return o.Label == label }) {
-				return invalid("question %d has no option %q", i+1, label)
-			}
-		}
-	}
 	return nil
 }
 

@@ -169,5 +169,5 @@ func TestTheGateReadsGrantsAtEachCall(t *testing.T) {
 	assert.EqualValues(t, 1, runs.Load())
 	assert.Contains(t, got[1].Text, "no tool named")
 	c.Say("again")
-	assert.Equal(t, []string{"Read"}, model.Requests()[2].ToolNames())
+	assert.Equal(t, []string{"Read", "ToolSearch"}, model.Requests()[2].ToolNames())
 }

@@ -4,11 +4,13 @@ package bundled
 import (
 	"github.com/elowend/elowen/plugins/askuser"
 	"github.com/elowend/elowen/plugins/files"
+	"github.com/elowend/elowen/plugins/modes"
 	"github.com/elowend/elowen/plugins/project"
 	"github.com/elowend/elowen/plugins/runtimecontext"
 	"github.com/elowend/elowen/plugins/sdk"
 	"github.com/elowend/elowen/plugins/subagent"
 	"github.com/elowend/elowen/plugins/terminal"
+	"github.com/elowend/elowen/plugins/toolsearch"
 )
 
 // Plugins returns them in the order in which a model sees their tools.
@@ -20,5 +22,7 @@ func Plugins() []sdk.Plugin {
 		runtimecontext.New(),
 		subagent.New(),
 		project.New(),
+		modes.New(),
+		toolsearch.New(),
 	}
 }

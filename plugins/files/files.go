@@ -15,8 +15,8 @@ func (plugin) Manifest() sdk.Manifest {
 
 func (plugin) Register(host sdk.Host) error {
 	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Read", Description: readDescription, ReadOnly: true}, read))
-	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Write", Description: writeDescription}, write))
-	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Edit", Description: editDescription}, edit))
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Write", Description: writeDescription, WritesPlan: true}, write))
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Edit", Description: editDescription, WritesPlan: true}, edit))
 	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Glob", Description: globDescription, ReadOnly: true}, glob))
 	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Grep", Description: grepDescription, ReadOnly: true}, grep))
 	host.AddTool(sdk.NewTool(sdk.Spec{Name: "ListDir", Description: listDirDescription, ReadOnly: true}, listDir))

@@ -30,6 +30,12 @@ type Spec struct {
 	// PlanSafe keeps a tool that is not read-only on offer in a read-only turn.
 	// Only its reads and inspection commands then pass the gate.
 	PlanSafe bool
+	// WritesPlan keeps a tool that edits files on offer in plan mode, where it can
+	// change the plan alone. PlanOnly offers a tool in no other mode.
+	WritesPlan, PlanOnly bool
+	// NeedsNoGrant offers a tool to every account. It is for one that gives no
+	// access of its own.
+	NeedsNoGrant bool
 	// Deferred keeps a rare tool's description out of requests until the model
 	// loads it with ToolSearch. It can be called without that.
 	Deferred bool
@@ -38,6 +44,9 @@ type Spec struct {
 	// [Call.Projects].
 	InDaemon bool
 }
+
+// ToolSearch names the tool that loads deferred ones. Without it, none is deferred.
+const ToolSearch = "ToolSearch"
 
 // Invocation is a tool with its arguments.
 type Invocation interface {
@@ -78,6 +87,7 @@ type Call interface {
 	// so a repeatable tool can key what it creates on it.
 	ID() string
 	Turn() Turn
+	Conversation() Conversation
 	Executor() Executor
 	Processes() Processes
 	Agents() Agents
@@ -112,6 +122,8 @@ type Result struct {
 	Diff string
 	// ResultID is set in a [Handle]'s result, and marks that as delivered.
 	ResultID string
+	// Load names deferred tools that the model is shown in full from now on.
+	Load []string
 	// Remember is committed with the result, for [Call.Recall].
 	Remember map[string]string
 }

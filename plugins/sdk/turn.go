@@ -12,6 +12,8 @@ type Turn struct {
 	Surface Surface
 	// Platform is the chat platform that the input came from, if any.
 	Platform string
+	// PlanMode is set while the conversation may change nothing but its plan.
+	PlanMode bool
 	// Unattended is set when a schedule or a plugin began the turn.
 	Unattended bool
 }

@@ -13,6 +13,7 @@ type NewConversation struct {
 	SearchPath     string `json:"searchPath,omitempty" maxLength:"32768" doc:"The PATH of its commands."`
 	Yolo           bool   `json:"yolo,omitempty" doc:"Allow whatever would ask."`
 	AcceptEdits    bool   `json:"acceptEdits,omitempty" doc:"Allow edits inside the project."`
+	Mode           string `json:"mode,omitempty" enum:"build,plan"`
 }
 
 // ConversationChange sets the fields that it has. A new model holds from the
@@ -24,6 +25,7 @@ type ConversationChange struct {
 	SearchPath     *string `json:"searchPath,omitempty" maxLength:"32768"`
 	Yolo           *bool   `json:"yolo,omitempty"`
 	AcceptEdits    *bool   `json:"acceptEdits,omitempty"`
+	Mode           *string `json:"mode,omitempty" enum:"build,plan"`
 	Pinned         *bool   `json:"pinned,omitempty"`
 	ProjectID      *string `json:"projectId,omitempty" minLength:"1" doc:"Without workDir, moves it to the project's directory."`
 	WorkDir        *string `json:"workDir,omitempty" minLength:"1" doc:"Absolute. Without projectId, moves it to the project that holds the directory."`
@@ -40,6 +42,8 @@ type Conversation struct {
 	Core           string     `json:"core"`
 	Yolo           bool       `json:"yolo"`
 	AcceptEdits    bool       `json:"acceptEdits"`
+	Mode           string     `json:"mode" enum:"build,plan"`
+	Goal           *Goal      `json:"goal,omitempty"`
 	Status         string     `json:"status" enum:"idle,working,waiting,failed"`
 	Failure        string     `json:"failure,omitempty" doc:"Why the status is failed."`
 	ParentID       string     `json:"parentId,omitempty" doc:"Set for a sub-agent."`
@@ -146,6 +150,12 @@ type File struct {
 type ShellCommand struct {
 	Command  string `json:"command"`
 	ClientID string `json:"clientId,omitempty" doc:"A command is accepted once for each, so sending is safe to repeat."`
+}
+
+// CompactRequest asks for a summary in place of the older messages.
+type CompactRequest struct {
+	Guidance string `json:"guidance,omitempty" doc:"What the summary should keep, in at most 2,000 characters."`
+	ClientID string `json:"clientId,omitempty" doc:"A request is accepted once for each, so sending is safe to repeat."`
 }
 
 // Match is a conversation or a message that a search found.

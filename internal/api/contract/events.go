@@ -28,6 +28,7 @@ type State struct {
 	Conversation Conversation `json:"conversation"`
 	Waits        []Wait       `json:"waits" nullable:"false"`
 	Queued       []Queued     `json:"queued" nullable:"false"`
+	Cards        []ShownCard  `json:"cards,omitempty"`
 }
 
 // Queued is a message that is accepted and has not entered the journal.

@@ -11,7 +11,7 @@ type Wait struct {
 	ID             string    `json:"id"`
 	ConversationID string    `json:"conversationId"`
 	RootID         string    `json:"rootId" doc:"The conversation at the top of the tree."`
-	Kind           string    `json:"kind" enum:"approval,question,computer" doc:"A wait for a computer takes no answer: it ends when that connects."`
+	Kind           string    `json:"kind" enum:"approval,question,plan,view,computer" doc:"A wait for a computer takes no answer: it ends when that connects."`
 	CallID         string    `json:"callId"`
 	Tool           string    `json:"tool"`
 	CreatedAt      time.Time `json:"createdAt"`
@@ -29,13 +29,17 @@ type Wait struct {
 	ComputerID string `json:"computerId,omitempty" doc:"Set, with a reason that names it, for a computer that is offline."`
 
 	Questions []sdk.Question `json:"questions,omitempty"`
+	Plan      string         `json:"plan,omitempty" doc:"In Markdown."`
+	View      *sdk.View      `json:"view,omitempty"`
 }
 
 // WaitAnswer closes a wait.
 type WaitAnswer struct {
-	Decision string       `json:"decision,omitempty" enum:"once,always,deny" doc:"For an approval. deny also declines a question."`
+	Decision string       `json:"decision,omitempty" enum:"once,always,approve,deny" doc:"once or always for an approval, approve for a plan, and deny for any wait."`
 	Reason   string       `json:"reason,omitempty" maxLength:"10000" doc:"Goes to the model with a denial."`
 	Answers  []sdk.Answer `json:"answers,omitempty" doc:"For a question: one for each, in order."`
+	Plan     string       `json:"plan,omitempty" doc:"Your own version of a plan that you approve."`
+	Value    *string      `json:"value,omitempty" doc:"For a view: an action's value, or your text. It is kept exactly."`
 }
 
 // Rule is a permission rule. Of those that match a call, the last wins.

@@ -17,8 +17,10 @@ type Removal struct {
 	// only asked whether that could be removed.
 	Tree  string `json:"tree,omitempty"`
 	Check bool   `json:"check,omitempty"`
-	// Otherwise the scope's outputs go: all of them, or those of at least an age.
+	// Otherwise the scope's outputs go: all of them, or those of at least an
+	// age and, if one is given, of a name.
 	Whole bool          `json:"whole,omitempty"`
+	Name  string        `json:"name,omitempty"`
 	Age   time.Duration `json:"age,omitempty"`
 }
 
@@ -26,7 +28,7 @@ type Removal struct {
 func (r Removal) On(host *executor.Host) error {
 	switch {
 	case r.Tree == "":
-		return host.RemoveOutputs(r.Whole, r.Age)
+		return host.RemoveOutputs(r.Whole, r.Name, r.Age)
 	case r.Check:
 		return host.Removable(r.Tree)
 	}

@@ -21,7 +21,7 @@ func (d *Door) Probe(ctx context.Context, model string, origin usage.Origin) (st
 	route := route{target, target.service.usableAccounts()[0]}
 	reply, err := d.attempt(ctx, route, Request{
 		Origin: origin, Purpose: "probe",
-		Body: OneMessage("You are checking a connection.", "Reply with the word OK."),
+		Body:   OneMessage("You are checking a connection.", "Reply with the word OK."),
 		Settle: d.settleAlone(ctx),
 	})
 	if err != nil {

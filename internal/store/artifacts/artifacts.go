@@ -22,6 +22,8 @@ type Intent struct {
 	ConversationID string
 	// Whole is set if the conversation is gone. Otherwise only outputs of at least Age go.
 	Whole bool
+	// Name, if set, is the only output that goes.
+	Name string
 	// Age needs no clock to agree with the database's.
 	Age time.Duration
 }
@@ -37,6 +39,12 @@ func (s *Store) IntendClear(ctx context.Context, conversationID string) error {
 	return s.q.IntendClear(ctx, conversationID)
 }
 
+// IntendLeaving comes before a move to a project. If that is on another target, it
+// has one output removed from the present one.
+func (s *Store) IntendLeaving(ctx context.Context, conversationID, projectID, name string) error {
+	return s.q.IntendLeaving(ctx, query.IntendLeavingParams{ConversationID: conversationID, ProjectID: projectID, Name: name})
+}
+
 // Targets returns those that have intents.
 func (s *Store) Targets(ctx context.Context) ([]string, error) { return s.q.Targets(ctx) }
 
@@ -45,7 +53,7 @@ func (s *Store) Due(ctx context.Context, target string, after int64) ([]Intent, 
 	rows, err := s.q.Due(ctx, query.DueParams{ComputerID: target, After: after, MaxRows: page})
 	intents := make([]Intent, len(rows))
 	for i, r := range rows {
-		intents[i] = Intent{r.ID, r.AccountID, r.ConversationID, r.Whole, time.Duration(r.AgeSeconds * float64(time.Second))}
+		intents[i] = Intent{r.ID, r.AccountID, r.ConversationID, r.Whole, r.Name, time.Duration(r.AgeSeconds * float64(time.Second))}
 	}
 	return intents, err
 }

@@ -14,7 +14,7 @@ type Descent struct {
 	// Tools is nil, or the only tools that it may use.
 	Tools    []string
 	ReadOnly bool
-	// TypeReadOnly says that its definition made it read-only, which is for good.
+	// TypeReadOnly says that its definition or plan mode made it read-only, which is for good.
 	TypeReadOnly bool
 	// Clamped makes the open call read-only, because its caller was.
 	Clamped bool
@@ -22,6 +22,9 @@ type Descent struct {
 	Type       string
 	RolePrompt string
 }
+
+// Restricted reports whether the conversation is read-only now, for any reason.
+func (c Conversation) Restricted() bool { return c.ReadOnly || c.Clamped || c.PlanMode }
 
 // ParentID is empty for a conversation that a person began.
 func (c Conversation) ParentID() string {

@@ -39,6 +39,7 @@ type Options struct {
 	Core           string
 	Yolo           bool
 	AcceptEdits    bool
+	PlanMode       bool
 	Descent
 }
 
@@ -57,6 +58,8 @@ type Conversation struct {
 	CreatedAt time.Time
 	ActiveAt  time.Time
 	PinnedAt  *time.Time
+	// HadGoal and HadCard are unset where none need be looked for.
+	HadGoal, HadCard bool
 }
 
 // Change sets the fields that are not nil.
@@ -67,6 +70,7 @@ type Change struct {
 	SearchPath     *string
 	Yolo           *bool
 	AcceptEdits    *bool
+	PlanMode       *bool
 	// Pinned keeps the time of a pin that is there.
 	Pinned *bool
 }
@@ -110,7 +114,7 @@ func (s *Store) Insert(ctx context.Context, o Options) (Conversation, error) {
 	return c, s.q.Insert(ctx, query.InsertParams{
 		ID: c.ID, AccountID: o.AccountID, ProjectID: o.ProjectID, Title: o.Title, WorkDir: o.WorkDir,
 		SearchPath: o.SearchPath, Model: o.Model, ReasoningLevel: o.ReasoningLevel, Core: o.Core,
-		Yolo: o.Yolo, AcceptEdits: o.AcceptEdits,
+		Yolo: o.Yolo, AcceptEdits: o.AcceptEdits, PlanMode: o.PlanMode,
 		ParentID: c.ParentID(), RootID: c.RootID(), Ancestors: append([]string{}, o.Ancestors...), ScopeTools: o.Tools,
 		ReadOnly: o.ReadOnly, TypeReadOnly: o.TypeReadOnly, AgentType: o.Type, RolePrompt: o.RolePrompt,
 	})
@@ -154,7 +158,7 @@ func (s *Store) OfAccount(ctx context.Context, accountID int64) ([]Conversation,
 func (s *Store) Update(ctx context.Context, id string, c Change) (Conversation, error) {
 	return one(s.q.Update(ctx, query.UpdateParams{
 		ID: id, Title: c.Title, Model: c.Model, ReasoningLevel: c.ReasoningLevel, SearchPath: c.SearchPath,
-		Yolo: c.Yolo, AcceptEdits: c.AcceptEdits, Pinned: c.Pinned,
+		Yolo: c.Yolo, AcceptEdits: c.AcceptEdits, PlanMode: c.PlanMode, Pinned: c.Pinned,
 	}))
 }
 
@@ -183,6 +187,16 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 	})
 }
 
+// SetPlanMode is that part of [Store.Update] for a batch.
+func (s *Store) SetPlanMode(ctx context.Context, id string, on bool) error {
+	return s.q.SetPlanMode(ctx, query.SetPlanModeParams{ID: id, PlanMode: on})
+}
+
+// SetContextTokens replaces the size of the last request with that of the next.
+func (s *Store) SetContextTokens(ctx context.Context, id string, tokens int) error {
+	return s.q.SetContextTokens(ctx, query.SetContextTokensParams{ConversationID: id, ContextTokens: int64(tokens)})
+}
+
 // AskAgain turns off the switches that allow what would ask.
 func (s *Store) AskAgain(ctx context.Context, id string) error { return s.q.AskAgain(ctx, id) }
 
@@ -209,11 +223,11 @@ func fromRows(rows []query.Conversation) []Conversation {
 
 func fromRow(r query.Conversation) Conversation {
 	return Conversation{
-		ID: r.ID, Status: Status(r.Status), Failure: r.Failure,
+		ID: r.ID, Status: Status(r.Status), Failure: r.Failure, HadGoal: r.HadGoal, HadCard: r.HadCard,
 		Epoch: r.Epoch, Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt, PinnedAt: r.PinnedAt,
 		Options: Options{
 			AccountID: r.AccountID, ProjectID: r.ProjectID, Title: r.Title, WorkDir: r.WorkDir, SearchPath: r.SearchPath,
-			Model: r.Model, ReasoningLevel: r.ReasoningLevel, Core: r.Core, Yolo: r.Yolo, AcceptEdits: r.AcceptEdits,
+			Model: r.Model, ReasoningLevel: r.ReasoningLevel, Core: r.Core, Yolo: r.Yolo, AcceptEdits: r.AcceptEdits, PlanMode: r.PlanMode,
 			Descent: Descent{
 				Ancestors: r.Ancestors, Tools: r.ScopeTools, ReadOnly: r.ReadOnly, TypeReadOnly: r.TypeReadOnly, Clamped: r.Clamped,
 				Type: r.AgentType, RolePrompt: r.RolePrompt,

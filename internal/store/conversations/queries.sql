@@ -1,7 +1,7 @@
 -- name: Insert :exec
-INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits,
+INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, plan_mode,
     parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
-VALUES (@id, @account_id, @project_id, @title, @work_dir, @search_path, @model, @reasoning_level, @core, @yolo, @accept_edits,
+VALUES (@id, @account_id, @project_id, @title, @work_dir, @search_path, @model, @reasoning_level, @core, @yolo, @accept_edits, @plan_mode,
     nullif(@parent_id::text, ''), @root_id, @ancestors, @scope_tools, @read_only, @type_read_only, @agent_type, @role_prompt);
 
 -- name: Get :one
@@ -27,11 +27,18 @@ SET title = coalesce(sqlc.narg(title), title),
     search_path = coalesce(sqlc.narg(search_path), search_path),
     yolo = coalesce(sqlc.narg(yolo), yolo),
     accept_edits = coalesce(sqlc.narg(accept_edits), accept_edits),
+    plan_mode = coalesce(sqlc.narg(plan_mode), plan_mode),
     pinned_at = CASE sqlc.narg(pinned)::boolean WHEN true THEN coalesce(pinned_at, now()) WHEN false THEN NULL ELSE pinned_at END
 WHERE id = @id RETURNING *;
 
 -- name: Move :exec
 UPDATE conversations SET project_id = @project_id, work_dir = @work_dir WHERE id = @id;
+
+-- name: SetPlanMode :exec
+UPDATE conversations SET plan_mode = @plan_mode WHERE id = @id;
+
+-- name: SetContextTokens :exec
+UPDATE usage_by_conversation SET context_tokens = @context_tokens WHERE conversation_id = @conversation_id;
 
 -- name: AskAgain :exec
 UPDATE conversations SET yolo = false, accept_edits = false WHERE id = @id;

@@ -30,6 +30,7 @@ type Authority struct {
 	Yolo        bool
 	AcceptEdits bool
 	ReadOnly    bool
+	PlanMode    bool
 	// Exposed says that its commands run unconfined where a non-administrator can write.
 	Exposed bool
 }
@@ -90,7 +91,7 @@ func (s *Store) authority(ctx context.Context, conversationID string, forReading
 		return Authority{}, err
 	}
 	first := rows[0]
-	authority := Authority{Yolo: first.Yolo, AcceptEdits: first.AcceptEdits, ReadOnly: first.ReadOnly, Exposed: first.Exposed, Standing: accounts.Standing{
+	authority := Authority{Yolo: first.Yolo, AcceptEdits: first.AcceptEdits, ReadOnly: first.ReadOnly, PlanMode: first.PlanMode, Exposed: first.Exposed, Standing: accounts.Standing{
 		Admin: first.Admin, Tools: first.Tools, Plugins: first.Plugins, PresetSettings: first.PresetSettings, Settings: first.Settings,
 	}}
 	for _, row := range rows {

@@ -10,7 +10,7 @@ SELECT * FROM waits WHERE conversation_id = @conversation_id AND reply_seq = @re
   AND (reply_seq > 0 OR subject = @subject);
 
 -- name: ListOpen :many
-SELECT w.* FROM waits w WHERE w.state = 'open' AND w.kind <> 'result' AND w.conversation_id IN (
+SELECT w.* FROM waits w WHERE w.state = 'open' AND w.kind NOT IN ('result', 'call') AND w.conversation_id IN (
     SELECT sqlc.arg(conversation_id)::text COLLATE "C"
     UNION ALL
     SELECT c.id FROM conversations c WHERE c.parent_id IS NOT NULL AND c.root_id = @root_id AND sqlc.arg(conversation_id)::text = ANY(c.ancestors)
@@ -18,7 +18,7 @@ SELECT w.* FROM waits w WHERE w.state = 'open' AND w.kind <> 'result' AND w.conv
 
 -- name: ListOpenOfAccount :many
 SELECT sqlc.embed(w), c.root_id FROM waits w JOIN conversations c ON c.id = w.conversation_id
-WHERE w.state = 'open' AND w.kind <> 'result' AND c.account_id = @account_id ORDER BY w.created_at, w.id;
+WHERE w.state = 'open' AND w.kind NOT IN ('result', 'call') AND c.account_id = @account_id ORDER BY w.created_at, w.id;
 
 -- name: Answer :execrows
 UPDATE waits SET state = 'answered', answer = (@answer::text)::json, answered_by = @answered_by::bigint, closed_at = now()
@@ -29,7 +29,7 @@ UPDATE waits SET state = 'cancelled', closed_at = now() WHERE conversation_id = 
 
 -- name: Resolve :execrows
 UPDATE waits SET state = 'answered', answer = '{}', closed_at = now()
-WHERE conversation_id = @conversation_id AND state = 'open' AND kind = 'result' AND subject = @subject;
+WHERE conversation_id = @conversation_id AND state = 'open' AND kind = ANY(@kinds::text[]) AND subject = @subject;
 
 -- name: CancelUnder :exec
 UPDATE waits SET state = 'cancelled', closed_at = now()

@@ -26,6 +26,10 @@ type Kind string
 const (
 	Approval Kind = "approval"
 	Question Kind = "question"
+	Plan     Kind = "plan"
+	View     Kind = "view"
+	// CallEnd is for the end of a sub-agent's call, before another can begin. No person answers it.
+	CallEnd Kind = "call"
 	// Result is a foreground delegation's. No person answers it.
 	Result Kind = "result"
 	// Computer is for one that is offline, which is its subject. It has no call,
@@ -114,9 +118,13 @@ func (s *Store) Answer(ctx context.Context, id string, accountID int64, answer j
 	return err
 }
 
-// Resolve ends the waiting for a result, and reports whether there was any.
-func (s *Store) Resolve(ctx context.Context, conversationID, resultID string) (bool, error) {
-	resolved, err := s.q.Resolve(ctx, query.ResolveParams{ConversationID: conversationID, Subject: resultID})
+// Resolve ends the waits of these kinds for a subject, and reports whether there were any.
+func (s *Store) Resolve(ctx context.Context, conversationID, subject string, kinds ...Kind) (bool, error) {
+	params := query.ResolveParams{ConversationID: conversationID, Subject: subject}
+	for _, kind := range kinds {
+		params.Kinds = append(params.Kinds, string(kind))
+	}
+	resolved, err := s.q.Resolve(ctx, params)
 	return resolved > 0, err
 }
 

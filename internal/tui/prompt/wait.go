@@ -18,7 +18,10 @@ import (
 // longestWords is the API's limit on the reason for a denial.
 const longestWords = 10000
 
-// Wait is an approval or a question. It appears while a person may be typing,
+// Edit is the decision that asks for an editor on a plan. It is no answer.
+const Edit = "edit"
+
+// Wait is an approval, a question, a plan or a view. It appears while a person may be typing,
 // so it takes no key until they have moved into it on purpose.
 type Wait struct {
 	contract.Wait
@@ -37,6 +40,8 @@ type Wait struct {
 type option struct {
 	label, detail string
 	decision      string
+	// value answers a view.
+	value *string
 	// hint, if set, makes this the row in which words are typed.
 	hint string
 }
@@ -54,6 +59,13 @@ func NewWait(wait contract.Wait) *Wait {
 // Focus gives it the keys, at its first option.
 func (w *Wait) Focus() { w.Focused, w.cursor = true, 0 }
 
+// Revise shows the person's own version of a plan, which is then what they approve.
+func (w *Wait) Revise(plan string) {
+	if strings.TrimSpace(plan) != "" {
+		w.Plan, w.body, w.cursor = plan, body{}, 0
+	}
+}
+
 func (w *Wait) question() (sdk.Question, bool) {
 	if len(w.answers) < len(w.Questions) {
 		return w.Questions[len(w.answers)], true
@@ -67,6 +79,21 @@ func (w *Wait) options() (options []option) {
 			options = append(options, option{label: o.Label, detail: o.Description})
 		}
 		return append(options, option{label: "Your own words", hint: "type an answer"}, option{label: "Decline to answer", decision: "deny"})
+	}
+	if w.Plan != "" {
+		return []option{
+			{label: "Approve", decision: "approve"}, {label: "Edit", detail: "in your editor", decision: Edit},
+			{label: "Reject", decision: "deny", hint: "what should change?"},
+		}
+	}
+	if view := w.Wait.View; view != nil {
+		for _, action := range view.Actions {
+			options = append(options, option{label: action.Label, value: &action.Value})
+		}
+		if view.Input != "" {
+			options = append(options, option{label: view.Input, hint: "type an answer"})
+		}
+		return append(options, option{label: "Decline to answer", decision: "deny"})
 	}
 	options = []option{{label: "Allow once", decision: "once"}}
 	if len(w.Always) > 0 {
@@ -135,8 +162,15 @@ func (w *Wait) choose(chosen option) *contract.WaitAnswer {
 	if chosen.hint == "" && !q.MultiSelect {
 		words = ""
 	}
-	if chosen.decision != "" {
+	switch {
+	case chosen.decision == "approve":
+		return &contract.WaitAnswer{Decision: chosen.decision, Plan: w.Plan}
+	case chosen.decision != "":
 		return &contract.WaitAnswer{Decision: chosen.decision, Reason: words}
+	case chosen.value != nil:
+		return &contract.WaitAnswer{Value: chosen.value}
+	case w.Wait.View != nil && words != "":
+		return &contract.WaitAnswer{Value: new(w.words.Value())}
 	}
 	answer := sdk.Answer{Text: words}
 	for i, o := range q.Options {

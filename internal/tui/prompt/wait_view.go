@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/elowend/elowen/internal/termtext"
+	"github.com/elowend/elowen/internal/tui/markdown"
 	"github.com/elowend/elowen/internal/tui/paint"
 )
 
@@ -71,6 +72,11 @@ func (w *Wait) title(who string) string {
 			title += fmt.Sprintf(" (%d of %d)", len(w.answers)+1, len(w.Questions))
 		}
 	}
+	if w.Plan != "" {
+		title = "Carry out this plan?"
+	} else if w.Wait.View != nil {
+		title = w.Wait.View.Title
+	}
 	if who != "" {
 		title = who + ": " + title
 	}
@@ -81,6 +87,11 @@ func (w *Wait) title(who string) string {
 func (w *Wait) request(width int) (lines []string) {
 	if q, ok := w.question(); ok {
 		return paint.Wrap(termtext.Strip(q.Question), width)
+	}
+	if w.Plan != "" {
+		return markdown.Render(termtext.Harmless(strings.ReplaceAll(w.Plan, "\r\n", "\n")), width)
+	} else if w.Wait.View != nil {
+		return paint.Wrap(strings.Join(termtext.CardLines(w.Wait.View.Card), "\n"), width)
 	}
 	visible := func(text string) string { return strings.ReplaceAll(termtext.Harmless(text), "\r", "␍") }
 	rest := maps.Clone(w.Arguments)

@@ -26,7 +26,7 @@ func (q *Queries) Drop(ctx context.Context, computerID string) error {
 }
 
 const due = `-- name: Due :many
-SELECT id, account_id, conversation_id, whole, extract(epoch FROM clock_timestamp() - created_at)::float8 AS age_seconds
+SELECT id, account_id, conversation_id, whole, name, extract(epoch FROM clock_timestamp() - created_at)::float8 AS age_seconds
 FROM artifact_intents WHERE computer_id = $1 AND id > $2 ORDER BY id LIMIT $3
 `
 
@@ -41,6 +41,7 @@ type DueRow struct {
 	AccountID      int64
 	ConversationID string
 	Whole          bool
+	Name           string
 	AgeSeconds     float64
 }
 
@@ -58,6 +59,7 @@ func (q *Queries) Due(ctx context.Context, arg DueParams) ([]DueRow, error) {
 			&i.AccountID,
 			&i.ConversationID,
 			&i.Whole,
+			&i.Name,
 			&i.AgeSeconds,
 		); err != nil {
 			return nil, err
@@ -76,6 +78,24 @@ SELECT intend_removal(c.id, c.account_id, c.project_id, false) FROM conversation
 
 func (q *Queries) IntendClear(ctx context.Context, conversationID string) error {
 	_, err := q.db.Exec(ctx, intendClear, conversationID)
+	return err
+}
+
+const intendLeaving = `-- name: IntendLeaving :exec
+INSERT INTO artifact_intents (computer_id, account_id, conversation_id, whole, name)
+SELECT coalesce(here.id, ''), c.account_id, c.id, false, $1
+FROM conversations c LEFT JOIN computers here ON here.id = c.project_id LEFT JOIN computers there ON there.id = $2
+WHERE c.id = $3 AND here.id IS DISTINCT FROM there.id
+`
+
+type IntendLeavingParams struct {
+	Name           string
+	ProjectID      string
+	ConversationID string
+}
+
+func (q *Queries) IntendLeaving(ctx context.Context, arg IntendLeavingParams) error {
+	_, err := q.db.Exec(ctx, intendLeaving, arg.Name, arg.ProjectID, arg.ConversationID)
 	return err
 }
 

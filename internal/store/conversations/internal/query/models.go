@@ -39,4 +39,6 @@ type Conversation struct {
 	ActiveAt         time.Time
 	PinnedAt         *time.Time
 	PlanMode         bool
+	HadGoal          bool
+	HadCard          bool
 }

@@ -36,7 +36,7 @@ UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $1 FOR NO KEY UPDATE) before, accounts a, projects p
 WHERE c.id = $1 AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = $2 AND expires_at > now())
-RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
+RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path, p.closed AS project_closed
@@ -102,6 +102,8 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.Conversation.ActiveAt,
 		&i.Conversation.PinnedAt,
 		&i.Conversation.PlanMode,
+		&i.Conversation.HadGoal,
+		&i.Conversation.HadCard,
 		&i.Crashed,
 		&i.Username,
 		&i.Admin,
@@ -130,7 +132,7 @@ func (q *Queries) Delete(ctx context.Context, id string) error {
 }
 
 const descendants = `-- name: Descendants :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
 `
 
 type DescendantsParams struct {
@@ -180,6 +182,8 @@ func (q *Queries) Descendants(ctx context.Context, arg DescendantsParams) ([]Con
 			&i.ActiveAt,
 			&i.PinnedAt,
 			&i.PlanMode,
+			&i.HadGoal,
+			&i.HadCard,
 		); err != nil {
 			return nil, err
 		}
@@ -226,7 +230,7 @@ func (q *Queries) Fence(ctx context.Context, arg FenceParams) error {
 }
 
 const get = `-- name: Get :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode FROM conversations WHERE id = $1
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
@@ -265,12 +269,14 @@ func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
 		&i.ActiveAt,
 		&i.PinnedAt,
 		&i.PlanMode,
+		&i.HadGoal,
+		&i.HadCard,
 	)
 	return i, err
 }
 
 const getMany = `-- name: GetMany :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode FROM conversations WHERE id = ANY($1::text[])
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE id = ANY($1::text[])
 `
 
 func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, error) {
@@ -315,6 +321,8 @@ func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, er
 			&i.ActiveAt,
 			&i.PinnedAt,
 			&i.PlanMode,
+			&i.HadGoal,
+			&i.HadCard,
 		); err != nil {
 			return nil, err
 		}
@@ -327,10 +335,10 @@ func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, er
 }
 
 const insert = `-- name: Insert :exec
-INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits,
+INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, plan_mode,
     parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
-    nullif($12::text, ''), $13, $14, $15, $16, $17, $18, $19)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+    nullif($13::text, ''), $14, $15, $16, $17, $18, $19, $20)
 `
 
 type InsertParams struct {
@@ -345,6 +353,7 @@ type InsertParams struct {
 	Core           string
 	Yolo           bool
 	AcceptEdits    bool
+	PlanMode       bool
 	ParentID       string
 	RootID         string
 	Ancestors      []string
@@ -368,6 +377,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.Core,
 		arg.Yolo,
 		arg.AcceptEdits,
+		arg.PlanMode,
 		arg.ParentID,
 		arg.RootID,
 		arg.Ancestors,
@@ -381,7 +391,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const list = `-- name: List :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode FROM conversations
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations
 WHERE account_id = $1 AND parent_id IS NULL
   AND (active_at, id) < ($2::timestamptz, $3::text)
   AND ($4::text = '' OR work_dir = $4)
@@ -450,6 +460,8 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 			&i.ActiveAt,
 			&i.PinnedAt,
 			&i.PlanMode,
+			&i.HadGoal,
+			&i.HadCard,
 		); err != nil {
 			return nil, err
 		}
@@ -462,7 +474,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 }
 
 const lock = `-- name: Lock :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode FROM conversations WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
@@ -501,6 +513,8 @@ func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
 		&i.ActiveAt,
 		&i.PinnedAt,
 		&i.PlanMode,
+		&i.HadGoal,
+		&i.HadCard,
 	)
 	return i, err
 }
@@ -536,7 +550,7 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) error {
 }
 
 const ofAccount = `-- name: OfAccount :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode FROM conversations WHERE account_id = $1 ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE account_id = $1 ORDER BY id
 `
 
 func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversation, error) {
@@ -581,6 +595,8 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 			&i.ActiveAt,
 			&i.PinnedAt,
 			&i.PlanMode,
+			&i.HadGoal,
+			&i.HadCard,
 		); err != nil {
 			return nil, err
 		}
@@ -593,7 +609,7 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 }
 
 const ofWorkflow = `-- name: OfWorkflow :one
-SELECT c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = $1
+SELECT c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = $1
 `
 
 func (q *Queries) OfWorkflow(ctx context.Context, workflowID string) (Conversation, error) {
@@ -632,6 +648,8 @@ func (q *Queries) OfWorkflow(ctx context.Context, workflowID string) (Conversati
 		&i.ActiveAt,
 		&i.PinnedAt,
 		&i.PlanMode,
+		&i.HadGoal,
+		&i.HadCard,
 	)
 	return i, err
 }
@@ -688,6 +706,20 @@ func (q *Queries) Seize(ctx context.Context, id string) (int64, error) {
 	return epoch, err
 }
 
+const setContextTokens = `-- name: SetContextTokens :exec
+UPDATE usage_by_conversation SET context_tokens = $1 WHERE conversation_id = $2
+`
+
+type SetContextTokensParams struct {
+	ContextTokens  int64
+	ConversationID string
+}
+
+func (q *Queries) SetContextTokens(ctx context.Context, arg SetContextTokensParams) error {
+	_, err := q.db.Exec(ctx, setContextTokens, arg.ContextTokens, arg.ConversationID)
+	return err
+}
+
 const setInheritedLeaf = `-- name: SetInheritedLeaf :exec
 UPDATE conversations SET leaf = $1, last_seq = $1 WHERE id = $2
 `
@@ -699,6 +731,20 @@ type SetInheritedLeafParams struct {
 
 func (q *Queries) SetInheritedLeaf(ctx context.Context, arg SetInheritedLeafParams) error {
 	_, err := q.db.Exec(ctx, setInheritedLeaf, arg.Leaf, arg.ID)
+	return err
+}
+
+const setPlanMode = `-- name: SetPlanMode :exec
+UPDATE conversations SET plan_mode = $1 WHERE id = $2
+`
+
+type SetPlanModeParams struct {
+	PlanMode bool
+	ID       string
+}
+
+func (q *Queries) SetPlanMode(ctx context.Context, arg SetPlanModeParams) error {
+	_, err := q.db.Exec(ctx, setPlanMode, arg.PlanMode, arg.ID)
 	return err
 }
 
@@ -725,8 +771,9 @@ SET title = coalesce($1, title),
     search_path = coalesce($4, search_path),
     yolo = coalesce($5, yolo),
     accept_edits = coalesce($6, accept_edits),
-    pinned_at = CASE $7::boolean WHEN true THEN coalesce(pinned_at, now()) WHEN false THEN NULL ELSE pinned_at END
-WHERE id = $8 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode
+    plan_mode = coalesce($7, plan_mode),
+    pinned_at = CASE $8::boolean WHEN true THEN coalesce(pinned_at, now()) WHEN false THEN NULL ELSE pinned_at END
+WHERE id = $9 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card
 `
 
 type UpdateParams struct {
@@ -736,6 +783,7 @@ type UpdateParams struct {
 	SearchPath     *string
 	Yolo           *bool
 	AcceptEdits    *bool
+	PlanMode       *bool
 	Pinned         *bool
 	ID             string
 }
@@ -748,6 +796,7 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (Conversation, e
 		arg.SearchPath,
 		arg.Yolo,
 		arg.AcceptEdits,
+		arg.PlanMode,
 		arg.Pinned,
 		arg.ID,
 	)
@@ -785,6 +834,8 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (Conversation, e
 		&i.ActiveAt,
 		&i.PinnedAt,
 		&i.PlanMode,
+		&i.HadGoal,
+		&i.HadCard,
 	)
 	return i, err
 }

@@ -41,7 +41,7 @@ func (q *Queries) Add(ctx context.Context, arg AddParams) (PermissionRule, error
 }
 
 const authority = `-- name: Authority :many
-SELECT a.tools, a.plugins, a.admin, a.preset_settings, a.settings, root.yolo, root.accept_edits,
+SELECT a.tools, a.plugins, a.admin, a.preset_settings, a.settings, root.yolo, root.accept_edits, c.plan_mode,
     (c.read_only OR c.clamped)::boolean AS read_only,
     (a.admin AND CASE WHEN $1::boolean THEN true ELSE others_write_near(c.project_id, c.work_dir) END)::boolean AS exposed,
     r.tool, r.command, r.action
@@ -67,6 +67,7 @@ type AuthorityRow struct {
 	Settings       string
 	Yolo           bool
 	AcceptEdits    bool
+	PlanMode       bool
 	ReadOnly       bool
 	Exposed        bool
 	Tool           *string
@@ -91,6 +92,7 @@ func (q *Queries) Authority(ctx context.Context, arg AuthorityParams) ([]Authori
 			&i.Settings,
 			&i.Yolo,
 			&i.AcceptEdits,
+			&i.PlanMode,
 			&i.ReadOnly,
 			&i.Exposed,
 			&i.Tool,

@@ -174,7 +174,7 @@ func (q *Queries) Get(ctx context.Context, id string) (Wait, error) {
 }
 
 const listOpen = `-- name: ListOpen :many
-SELECT w.id, w.conversation_id, w.reply_seq, w.ordinal, w.kind, w.subject, w.request, w.state, w.answer, w.answered_by, w.created_at, w.closed_at FROM waits w WHERE w.state = 'open' AND w.kind <> 'result' AND w.conversation_id IN (
+SELECT w.id, w.conversation_id, w.reply_seq, w.ordinal, w.kind, w.subject, w.request, w.state, w.answer, w.answered_by, w.created_at, w.closed_at FROM waits w WHERE w.state = 'open' AND w.kind NOT IN ('result', 'call') AND w.conversation_id IN (
     SELECT $1::text COLLATE "C"
     UNION ALL
     SELECT c.id FROM conversations c WHERE c.parent_id IS NOT NULL AND c.root_id = $2 AND $1::text = ANY(c.ancestors)
@@ -221,7 +221,7 @@ func (q *Queries) ListOpen(ctx context.Context, arg ListOpenParams) ([]Wait, err
 
 const listOpenOfAccount = `-- name: ListOpenOfAccount :many
 SELECT w.id, w.conversation_id, w.reply_seq, w.ordinal, w.kind, w.subject, w.request, w.state, w.answer, w.answered_by, w.created_at, w.closed_at, c.root_id FROM waits w JOIN conversations c ON c.id = w.conversation_id
-WHERE w.state = 'open' AND w.kind <> 'result' AND c.account_id = $1 ORDER BY w.created_at, w.id
+WHERE w.state = 'open' AND w.kind NOT IN ('result', 'call') AND c.account_id = $1 ORDER BY w.created_at, w.id
 `
 
 type ListOpenOfAccountRow struct {
@@ -293,16 +293,17 @@ func (q *Queries) Open(ctx context.Context, arg OpenParams) error {
 
 const resolve = `-- name: Resolve :execrows
 UPDATE waits SET state = 'answered', answer = '{}', closed_at = now()
-WHERE conversation_id = $1 AND state = 'open' AND kind = 'result' AND subject = $2
+WHERE conversation_id = $1 AND state = 'open' AND kind = ANY($2::text[]) AND subject = $3
 `
 
 type ResolveParams struct {
 	ConversationID string
+	Kinds          []string
 	Subject        string
 }
 
 func (q *Queries) Resolve(ctx context.Context, arg ResolveParams) (int64, error) {
-	result, err := q.db.Exec(ctx, resolve, arg.ConversationID, arg.Subject)
+	result, err := q.db.Exec(ctx, resolve, arg.ConversationID, arg.Kinds, arg.Subject)
 	if err != nil {
 		return 0, err
 	}

@@ -1,8 +1,10 @@
 // Command forecast is Elowen with one plugin, which declares a setting of each
-// type for the browser tests of their forms.
+// type and shows a card and a view, for the browser tests.
 package main
 
 import (
+	"context"
+
 	"github.com/elowend/elowen/plugins/app"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -25,6 +27,23 @@ func (forecast) Manifest() sdk.Manifest {
 	}
 }
 
-func (forecast) Register(sdk.Host) error { return nil }
+func (forecast) Register(host sdk.Host) error {
+	host.AddTool(sdk.NewTool(sdk.Spec{Name: "Forecast", Description: "Tells the weather.", Repeatable: true}, tell))
+	return nil
+}
+
+func tell(ctx context.Context, call sdk.Call, _ struct{}) (sdk.Result, error) {
+	err := call.Conversation().ShowCard(ctx, "stations", &sdk.Card{
+		Title: "Stations", Items: []sdk.CardItem{{Text: "Harbour", State: sdk.ItemDone}, {Text: "Hilltop", State: sdk.ItemActive}},
+	})
+	if err != nil {
+		return sdk.Result{}, err
+	}
+	town, err := call.Conversation().ShowView(ctx, sdk.View{
+		Card:    sdk.Card{Title: "Which town?", Text: "Two are **near** you.", Fields: []sdk.CardField{{Label: "Region", Value: "Europe"}}},
+		Actions: []sdk.Action{{Label: "Brno", Value: "brno"}, {Label: "Linz", Value: "linz"}}, Input: "Another town",
+	})
+	return sdk.Result{Text: "Sunny in " + town}, err
+}
 
 func main() { app.Main("dev", forecast{}) }

@@ -582,6 +582,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/conversations/{id}/compact": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have the older messages summarised */
+        post: operations["compactConversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations/{id}/events": {
         parameters: {
             query?: never;
@@ -614,6 +631,25 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/goal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set a new goal */
+        put: operations["setGoal"];
+        post?: never;
+        /** Remove the goal */
+        delete: operations["removeGoal"];
+        options?: never;
+        head?: never;
+        /** Change, pause or resume the goal */
+        patch: operations["changeGoal"];
         trace?: never;
     };
     "/api/v1/conversations/{id}/messages": {
@@ -726,7 +762,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List open approvals and questions, those of sub-agents included */
+        /** List open waits, those of sub-agents included */
         get: operations["listWaits"];
         put?: never;
         post?: never;
@@ -1611,7 +1647,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List all your open approvals and questions, oldest first */
+        /** List all your open waits, oldest first */
         get: operations["listAllWaits"];
         put?: never;
         post?: never;
@@ -1630,7 +1666,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Answer an approval or a question, once */
+        /** Answer an approval, a question, a plan or a view, once */
         post: operations["answerWait"];
         delete?: never;
         options?: never;
@@ -1765,6 +1801,10 @@ export interface components {
             /** @description The inputId of the message that it becomes. */
             id: string;
         };
+        Action: {
+            label: string;
+            value: string;
+        };
         Answer: {
             selected?: string[] | null;
             text?: string;
@@ -1796,6 +1836,15 @@ export interface components {
             limit: number | null;
             /** Format: int64 */
             remaining: number | null;
+        };
+        CardField: {
+            label: string;
+            value: string;
+        };
+        CardItem: {
+            /** @enum {string} */
+            state: "pending" | "active" | "done";
+            text: string;
         };
         Check: {
             detail: string;
@@ -1859,6 +1908,12 @@ export interface components {
             /** @description Plain text. */
             text: string;
         };
+        CompactRequest: {
+            /** @description A request is accepted once for each, so sending is safe to repeat. */
+            clientId?: string;
+            /** @description What the summary should keep, in at most 2,000 characters. */
+            guidance?: string;
+        };
         Computer: {
             /** Format: date-time */
             createdAt: string;
@@ -1915,7 +1970,10 @@ export interface components {
             createdAt: string;
             /** @description Why the status is failed. */
             failure?: string;
+            goal?: components["schemas"]["Goal"];
             id: string;
+            /** @enum {string} */
+            mode: "build" | "plan";
             /** @description Empty follows the instance's default. */
             model: string;
             /** @description Set for a sub-agent. */
@@ -1941,6 +1999,8 @@ export interface components {
         };
         ConversationChange: {
             acceptEdits?: boolean;
+            /** @enum {string} */
+            mode?: "build" | "plan";
             model?: string;
             pinned?: boolean;
             /** @description Without workDir, moves it to the project's directory. */
@@ -2034,6 +2094,39 @@ export interface components {
             isDir: boolean;
             /** @description Relative to workDir. */
             path: string;
+        };
+        Goal: {
+            /**
+             * Format: int64
+             * @description In micro-dollars, since its first turn. Null when a price is unknown.
+             */
+            cost: number | null;
+            /** Format: int64 */
+            maxCost?: number;
+            /** Format: int64 */
+            maxTurns: number;
+            /** @description Why it is paused, or what was achieved. */
+            note?: string;
+            /** @enum {string} */
+            status: "draft" | "active" | "paused" | "done";
+            subgoals: components["schemas"]["Subgoal"][];
+            text: string;
+            /** Format: int64 */
+            turns: number;
+        };
+        GoalChange: {
+            /**
+             * Format: int64
+             * @description In micro-dollars. Zero is no limit.
+             */
+            maxCost?: number;
+            /** Format: int64 */
+            maxTurns?: number;
+            /** @enum {string} */
+            status?: "draft" | "active" | "paused" | "done";
+            /** @description The whole list. */
+            subgoals?: components["schemas"]["Subgoal"][] | null;
+            text?: string;
         };
         Health: {
             /** @description Pool use and waits, recent slow queries and connection errors. */
@@ -2302,6 +2395,8 @@ export interface components {
             /** @description Allow edits inside the project. */
             acceptEdits?: boolean;
             core?: string;
+            /** @enum {string} */
+            mode?: "build" | "plan";
             /** @description provider/model, or an id that one provider offers. */
             model?: string;
             /** @description By default the project that holds workDir, or else your first. */
@@ -2764,7 +2859,16 @@ export interface components {
             clientId?: string;
             command: string;
         };
+        ShownCard: {
+            fields?: components["schemas"]["CardField"][] | null;
+            items?: components["schemas"]["CardItem"][] | null;
+            key: string;
+            plugin: string;
+            text?: string;
+            title: string;
+        };
         Snapshot: {
+            cards?: components["schemas"]["ShownCard"][] | null;
             conversation: components["schemas"]["Conversation"];
             hasOlder: boolean;
             /** @description The latest 200, oldest first. */
@@ -2773,9 +2877,14 @@ export interface components {
             waits: components["schemas"]["Wait"][];
         };
         State: {
+            cards?: components["schemas"]["ShownCard"][] | null;
             conversation: components["schemas"]["Conversation"];
             queued: components["schemas"]["Queued"][];
             waits: components["schemas"]["Wait"][];
+        };
+        Subgoal: {
+            done?: boolean;
+            text: string;
         };
         Ticket: {
             ticket: string;
@@ -2968,6 +3077,14 @@ export interface components {
             /** @description An IANA zone. Empty is the server's. */
             timezone: string;
         };
+        View: {
+            actions?: components["schemas"]["Action"][] | null;
+            fields?: components["schemas"]["CardField"][] | null;
+            input?: string;
+            items?: components["schemas"]["CardItem"][] | null;
+            text?: string;
+            title: string;
+        };
         Wait: {
             /** @description The rules that the decision always saves, for your account and this project. */
             always?: components["schemas"]["Rule"][] | null;
@@ -2988,15 +3105,18 @@ export interface components {
              * @description A wait for a computer takes no answer: it ends when that connects.
              * @enum {string}
              */
-            kind: "approval" | "question" | "computer";
+            kind: "approval" | "question" | "plan" | "view" | "computer";
             nodeId?: string;
             path?: string;
+            /** @description In Markdown. */
+            plan?: string;
             questions?: components["schemas"]["Question"][] | null;
             /** @description Why the call needs approval. */
             reason?: string;
             /** @description The conversation at the top of the tree. */
             rootId: string;
             tool: string;
+            view?: components["schemas"]["View"];
             /** @description Set, with nodeId, for the approval of a node. */
             workflowId?: string;
         };
@@ -3004,12 +3124,16 @@ export interface components {
             /** @description For a question: one for each, in order. */
             answers?: components["schemas"]["Answer"][] | null;
             /**
-             * @description For an approval. deny also declines a question.
+             * @description once or always for an approval, approve for a plan, and deny for any wait.
              * @enum {string}
              */
-            decision?: "once" | "always" | "deny";
+            decision?: "once" | "always" | "approve" | "deny";
+            /** @description Your own version of a plan that you approve. */
+            plan?: string;
             /** @description Goes to the model with a denial. */
             reason?: string;
+            /** @description For a view: an action's value, or your text. It is kept exactly. */
+            value?: string;
         };
         Workflow: {
             conversationId: string;
@@ -3046,10 +3170,13 @@ export interface components {
     pathItems: never;
 }
 export type Accepted = components['schemas']['Accepted'];
+export type Action = components['schemas']['Action'];
 export type Answer = components['schemas']['Answer'];
 export type Attachment = components['schemas']['Attachment'];
 export type AuditRecord = components['schemas']['AuditRecord'];
 export type Balance = components['schemas']['Balance'];
+export type CardField = components['schemas']['CardField'];
+export type CardItem = components['schemas']['CardItem'];
 export type Check = components['schemas']['Check'];
 export type Child = components['schemas']['Child'];
 export type Choice = components['schemas']['Choice'];
@@ -3057,6 +3184,7 @@ export type Code = components['schemas']['Code'];
 export type Command = components['schemas']['Command'];
 export type CommandLine = components['schemas']['CommandLine'];
 export type CommandResult = components['schemas']['CommandResult'];
+export type CompactRequest = components['schemas']['CompactRequest'];
 export type Computer = components['schemas']['Computer'];
 export type ComputerDay = components['schemas']['ComputerDay'];
 export type Connection = components['schemas']['Connection'];
@@ -3074,6 +3202,8 @@ export type DevicePoll = components['schemas']['DevicePoll'];
 export type Draft = components['schemas']['Draft'];
 export type Enrolment = components['schemas']['Enrolment'];
 export type File = components['schemas']['File'];
+export type Goal = components['schemas']['Goal'];
+export type GoalChange = components['schemas']['GoalChange'];
 export type Health = components['schemas']['Health'];
 export type Identity = components['schemas']['Identity'];
 export type Image = components['schemas']['Image'];
@@ -3168,8 +3298,10 @@ export type Setting = components['schemas']['Setting'];
 export type SettingsChange = components['schemas']['SettingsChange'];
 export type Setup = components['schemas']['Setup'];
 export type ShellCommand = components['schemas']['ShellCommand'];
+export type ShownCard = components['schemas']['ShownCard'];
 export type Snapshot = components['schemas']['Snapshot'];
 export type State = components['schemas']['State'];
+export type Subgoal = components['schemas']['Subgoal'];
 export type Ticket = components['schemas']['Ticket'];
 export type Token = components['schemas']['Token'];
 export type ToolCall = components['schemas']['ToolCall'];
@@ -3180,6 +3312,7 @@ export type UsageRow = components['schemas']['UsageRow'];
 export type User = components['schemas']['User'];
 export type UserChange = components['schemas']['UserChange'];
 export type Values = components['schemas']['Values'];
+export type View = components['schemas']['View'];
 export type Wait = components['schemas']['Wait'];
 export type WaitAnswer = components['schemas']['WaitAnswer'];
 export type Workflow = components['schemas']['Workflow'];
@@ -4471,6 +4604,41 @@ export interface operations {
             };
         };
     };
+    compactConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CompactRequest"];
+            };
+        };
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     followConversation: {
         parameters: {
             query?: never;
@@ -4577,6 +4745,105 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setGoal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GoalChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Goal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    removeGoal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    changeGoal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GoalChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Goal"];
                 };
             };
             /** @description Error */

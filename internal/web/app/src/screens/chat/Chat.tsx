@@ -1,4 +1,5 @@
 import { Bot, MessageSquare, MessageSquareOff } from "lucide-react";
+import { lazy, Suspense } from "react";
 import { api, useAction, type Conversation } from "@/api";
 import { useConversation } from "@/live/conversation";
 import { isBusy } from "@/live/status";
@@ -12,6 +13,8 @@ import { Header } from "./Header";
 import { ProjectNotice } from "./ProjectNotice";
 import { Tail } from "./transcript/Tail";
 import { Transcript } from "./transcript/Transcript";
+
+const Cards = lazy(() => import("./cards/Cards"));
 
 export function Chat({ id }: { id: string }) {
   const { live, broken, older } = useConversation(id);
@@ -54,6 +57,7 @@ export function Chat({ id }: { id: string }) {
             <Notice tone="warning">Reconnecting. {broken.passing ? "Accepted work is safe." : broken.message}</Notice>
           )}
           {!state.conversation.parentId && <ProjectNotice state={state} />}
+          <Suspense>{(state.conversation.goal ?? state.cards) && <Cards state={state} />}</Suspense>
           <Controls conversation={state.conversation} />
         </div>
       </div>

@@ -1,13 +1,16 @@
-import { Brain, ChevronDown, FilePen, Folder, Shield, Zap, type LucideIcon } from "lucide-react";
+import { Brain, ChevronDown, ClipboardList, FilePen, Folder, Shield, Zap, type LucideIcon } from "lucide-react";
 import { useGet, type Conversation } from "@/api";
 import { count } from "@/lib/format";
 import { Button, Menu, MenuChoices, type Choice } from "@/ui";
 import { projectChoices } from "../projectChoices";
 import styles from "./Pickers.module.css";
 
-export type Setup = Partial<Pick<Conversation, "model" | "reasoningLevel" | "projectId" | "yolo" | "acceptEdits">>;
+export type Setup = Partial<
+  Pick<Conversation, "model" | "reasoningLevel" | "projectId" | "mode" | "yolo" | "acceptEdits">
+>;
 
 const modes = {
+  plan: { label: "Plan", hint: "Changes nothing until you approve its plan", icon: ClipboardList },
   ask: { label: "Ask", hint: "Asks before changes and most commands", icon: Shield },
   edits: { label: "Accept edits", hint: "Edits the project's files without asking", icon: FilePen },
   yolo: { label: "Yolo", hint: "Allows all that would ask. Deny rules still hold", icon: Zap },
@@ -18,7 +21,7 @@ export function Pickers({ setup, onChange }: { setup: Setup; onChange: (change: 
   const projects = useGet("/projects").data?.items ?? [];
   const model = models.find((offered) => (setup.model ? offered.name === setup.model : offered.default));
   const levels = model?.reasoningLevels ?? [];
-  const mode = setup.yolo ? "yolo" : setup.acceptEdits ? "edits" : "ask";
+  const mode = setup.mode === "plan" ? "plan" : setup.yolo ? "yolo" : setup.acceptEdits ? "edits" : "ask";
   return (
     <>
       <Picker
@@ -27,7 +30,13 @@ export function Pickers({ setup, onChange }: { setup: Setup; onChange: (change: 
         alarming={mode === "yolo"}
         value={mode}
         choices={Object.entries(modes).map(([value, look]) => ({ value, ...look }))}
-        onChange={(chosen) => onChange({ yolo: chosen === "yolo", acceptEdits: chosen === "edits" })}
+        onChange={(chosen) =>
+          onChange(
+            chosen === "plan"
+              ? { mode: "plan" }
+              : { mode: "build", yolo: chosen === "yolo", acceptEdits: chosen === "edits" },
+          )
+        }
       />
       <Picker
         label="Project"
