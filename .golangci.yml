@@ -81,11 +81,14 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/goal, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/inspector, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/people, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/project, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/retention, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/runner, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/slots, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/transfer, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/turn, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/workflow, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/api, desc: higher layer}
@@ -123,11 +126,14 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/goal, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/inspector, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/people, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/project, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/retention, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/runner, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/slots, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/transfer, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/turn, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/workflow, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/api, desc: higher layer}
@@ -147,11 +153,14 @@ linters:
             - "**/internal/delegation/**"
             - "**/internal/goal/**"
             - "**/internal/memory/**"
+            - "**/internal/inspector/**"
             - "**/internal/pluginhost/**"
             - "**/internal/people/**"
             - "**/internal/project/**"
+            - "**/internal/retention/**"
             - "**/internal/runner/**"
             - "**/internal/slots/**"
+            - "**/internal/transfer/**"
             - "**/internal/turn/**"
             - "**/internal/workflow/**"
             - "!$test"

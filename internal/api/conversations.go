@@ -34,9 +34,10 @@ func (s *Server) own(ctx context.Context, id string) (conversations.Conversation
 
 // snapshot runs fn on one state of the database, with the models' windows at
 // hand. Loading those inside it could leave every turn with outdated providers.
+// If fn meets an archive, it runs again once that is restored.
 func (s *Server) snapshot(ctx context.Context, fn func(context.Context) error) error {
 	_, _ = s.Door.Resolve(ctx, "") // without a model, a window is unknown
-	return s.Store.DB.Snapshot(ctx, fn)
+	return s.Store.Entries.Restoring(ctx, func() error { return s.Store.DB.Snapshot(ctx, fn) })
 }
 
 func (s *Server) createConversation(ctx context.Context, in *body[contract.NewConversation]) (*body[contract.Conversation], error) {

@@ -23,10 +23,7 @@ import (
 const opaqueType = "application/octet-stream"
 
 func (s *Server) fileRoutes() {
-	content := map[string]*huma.Response{"200": {
-		Description: "The bytes: a PNG, JPEG, GIF or WebP picture as such, and all else as a download.",
-		Content:     map[string]*huma.MediaType{"*/*": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}},
-	}}
+	content := fileResponse("The bytes: a PNG, JPEG, GIF or WebP picture as such, and all else as a download.")
 	handle(s, route{
 		id: "uploadAttachment", pattern: "POST /conversations/{id}/attachments", summary: "Upload a file of up to 100 MiB, to send with a message",
 		status: created, upload: true,

@@ -29,6 +29,7 @@ import (
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/project/manage"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/retention"
 	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/sandbox"
 	"github.com/elowend/elowen/internal/settings"
@@ -57,6 +58,7 @@ type Config struct {
 	Computers     *computer.Hub
 	Sandboxes     *sandbox.Pool
 	Manager       *manage.Service
+	Retention     *retention.Service
 	Plugins       *pluginhost.Registry
 	Settings      *settings.Service
 	Vault         *vault.Vault
@@ -109,6 +111,8 @@ func New(config Config) *Server {
 	s.userRoutes()
 	s.presetRoutes()
 	s.auditRoutes()
+	s.requestRoutes()
+	s.retentionRoutes()
 	s.conversationRoutes()
 	s.messageRoutes()
 	s.fileRoutes()

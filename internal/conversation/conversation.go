@@ -33,10 +33,14 @@ type Service struct {
 func New(engine *turn.Engine) *Service { return &Service{engine.Config, engine} }
 
 // Own returns one of an account's conversations. Another's does not exist.
+// Outside a transaction, it restores one that is archived.
 func (s *Service) Own(ctx context.Context, accountID int64, id string) (conversations.Conversation, error) {
 	c, err := s.Store.Conversations.Get(ctx, id)
 	if err == nil && c.AccountID != accountID {
 		return conversations.Conversation{}, conversations.ErrNotFound
+	}
+	if c.Archived {
+		err = s.Store.Entries.Thaw(ctx, id)
 	}
 	return c, err
 }

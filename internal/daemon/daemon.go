@@ -30,6 +30,7 @@ import (
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/project/manage"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/retention"
 	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
@@ -163,6 +164,8 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	archives := retention.OpenArchives(d.store, d.Home)
+	p.Retention, p.Projects.AlsoTidy = retention.New(archives, p.Settings, d.Logger), archives.Tidy
 	p.People = people.New(d.store, p.Settings, p.Events)
 	p.Auth = auth.New(auth.Config{Store: d.store, Vault: p.Vault, Settings: p.Settings, Events: p.Events, Now: d.Now})
 	if p.SSO, err = sso.New(p.Auth, p.People); err != nil {
@@ -228,6 +231,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.background(d.parts.Goals.Run)
 	d.background(d.parts.Computers.Run)
 	d.background(d.parts.Manager.Run)
+	d.background(d.parts.Retention.Run)
 	d.background(func(ctx context.Context) { d.parts.Projects.SweepArtifacts(ctx, d.Logger) })
 	d.background(d.parts.Sandboxes.Run)
 	server := &http.Server{

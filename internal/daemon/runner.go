@@ -17,6 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
+	"github.com/elowend/elowen/internal/retention"
 	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
@@ -125,6 +126,7 @@ func assembleRunner(plugins []sdk.Plugin, logger *slog.Logger) runner.Assemble {
 		if parts.Settings, err = settings.Open(ctx, parts.Store, logger, func(_, _ *settings.Snapshot) {}); err != nil {
 			return parts, err
 		}
+		retention.OpenArchives(parts.Store, setup.Home)
 		parts.Projects = project.New(parts.Store, setup.Home, setup.Denied)
 		parts.Door = door.New(parts.Store, daemon, parts.Settings)
 		parts.Plugins = loadPlugins(plugins, pluginhost.Settings{Store: parts.Store, Vault: daemon}, parts.Settings, logger)

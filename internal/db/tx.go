@@ -66,6 +66,9 @@ func (d *DB) scope(ctx context.Context) *scope {
 	return s
 }
 
+// InTransaction reports whether the context carries a transaction or a batch.
+func (d *DB) InTransaction(ctx context.Context) bool { return d.scope(ctx) != nil }
+
 // Tx runs fn in a READ COMMITTED transaction, and commits unless fn fails.
 //
 // Inside another transaction or a batch, fn joins it. There is no savepoint:

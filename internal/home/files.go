@@ -108,6 +108,24 @@ func WriteFile(path string, data []byte) error {
 	return nil
 }
 
+// CreateFile durably writes a new file with mode 0600, and its directory if that is
+// new. After a crash it may hold a part of the bytes, but there is no other file.
+func CreateFile(path string, data []byte) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	err = errors.Join(err, file.Sync(), file.Close())
+	syncDir(dir)
+	syncDir(filepath.Dir(dir))
+	return err
+}
+
 // syncDir makes a rename durable where the system allows it.
 func syncDir(path string) {
 	if dir, err := os.Open(path); err == nil {

@@ -72,6 +72,9 @@ func (d Dir) Outputs(accountID int64, conversationID string) string {
 	return filepath.Join(d.AccountOutputs(accountID), conversationID)
 }
 
+// Archives holds the journals that have left the database.
+func (d Dir) Archives() string { return d.join("archives") }
+
 // HistoryFile holds what was typed in the terminal chat.
 func (d Dir) HistoryFile() string { return d.join("history.jsonl") }
 
@@ -85,6 +88,6 @@ func (d Dir) ProjectFiles(id string) string { return d.join("projects", id, "fil
 func (d Dir) Private() []string {
 	return []string{
 		d.ClientFile(), d.ConfigFile(), d.LockFile(), d.HolderFile(), d.LogFile(),
-		d.VaultKeyFile(), d.HistoryFile(), d.Postgres(), d.join("outputs"), d.join("projects"),
+		d.VaultKeyFile(), d.HistoryFile(), d.Postgres(), d.Archives(), d.join("outputs"), d.join("projects"),
 	}
 }

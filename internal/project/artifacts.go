@@ -26,6 +26,9 @@ const (
 // computers have some too. What fails is left to [Service.SweepArtifacts].
 func (s *Service) Tidy(ctx context.Context) {
 	_ = s.carryOut(context.WithoutCancel(ctx), artifacts.Server) // the sweep reports it
+	if s.AlsoTidy != nil {
+		s.AlsoTidy(ctx)
+	}
 	s.HintArtifacts()
 }
 

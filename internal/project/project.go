@@ -33,6 +33,8 @@ type Service struct {
 	// These are set in the daemon. A runner reaches them through that.
 	Computers *computer.Hub
 	Sandboxes *sandbox.Pool
+	// AlsoTidy removes what others keep for deleted conversations, in [Service.Tidy].
+	AlsoTidy func(context.Context)
 }
 
 // New returns the service. No tool reaches the home's private files, nor the

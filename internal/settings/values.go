@@ -27,6 +27,9 @@ type Values struct {
 	ResultRetentionMinutes int     `json:"resultRetentionMinutes" doc:"How long a finished sub-agent stays in the live list."`
 	ForkByDefault          bool    `json:"forkByDefault" doc:"Sub-agents inherit the history unless their task rules that out."`
 
+	ArchiveAfterDays float64 `json:"archiveAfterDays" doc:"How long a conversation rests before its journal is moved to a file. 0 is never."`
+	RequestLogDays   float64 `json:"requestLogDays" doc:"How long the request log keeps a request. 0 is for ever."`
+
 	PersonalProjectLimit int `json:"personalProjectLimit" doc:"The most personal projects of one account."`
 
 	Brand                 string   `json:"brand" doc:"The instance's name, as authenticator apps show it."`
@@ -56,6 +59,8 @@ func Defaults() Values {
 		StallMinutes:           60,
 		ResultRetentionMinutes: 60,
 		PersonalProjectLimit:   3,
+		ArchiveAfterDays:       90,
+		RequestLogDays:         30,
 		InlineLimit:            60_000,
 		MaxStreams:             64,
 		Retry:                  RetryPolicy{Revision: 1, MaxAttempts: 6, BaseDelayMs: 500, MaxDelayMs: 30_000, BudgetMs: 120_000},
@@ -70,6 +75,8 @@ func (v Values) validate() error {
 		within("maxStreams", v.MaxStreams, 1, 100_000),
 		within("personalProjectLimit", v.PersonalProjectLimit, 0, 1000),
 		within("the length of brand", utf8.RuneCountInString(strings.TrimSpace(v.Brand)), 1, 120),
+		within("archiveAfterDays", v.ArchiveAfterDays, 0, 36_500),
+		within("requestLogDays", v.RequestLogDays, 0, 36_500),
 		within("stallMinutes", v.StallMinutes, 0.001, 525_600),
 		within("resultRetentionMinutes", v.ResultRetentionMinutes, 0, 525_600),
 		within("retry.maxAttempts", v.Retry.MaxAttempts, 1, 100),

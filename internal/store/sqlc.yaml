@@ -21,6 +21,8 @@ sql:
         omit_unused_structs: true
         omit_sqlc_version: true
   - {<<: *repository, queries: attachments/queries.sql, gen: {go: {<<: *options, out: attachments/internal/query}}}
+  - {<<: *repository, queries: archives/queries.sql, gen: {go: {<<: *options, out: archives/internal/query}}}
+  - {<<: *repository, queries: imports/queries.sql, gen: {go: {<<: *options, out: imports/internal/query}}}
   - {<<: *repository, queries: audit/queries.sql, gen: {go: {<<: *options, out: audit/internal/query}}}
   - {<<: *repository, queries: conversations/queries.sql, gen: {go: {<<: *options, out: conversations/internal/query}}}
   - {<<: *repository, queries: entries/queries.sql, gen: {go: {<<: *options, out: entries/internal/query}}}

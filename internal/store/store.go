@@ -5,6 +5,7 @@ package store
 import (
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/archives"
 	"github.com/elowend/elowen/internal/store/artifacts"
 	"github.com/elowend/elowen/internal/store/attachments"
 	"github.com/elowend/elowen/internal/store/audit"
@@ -17,6 +18,7 @@ import (
 	"github.com/elowend/elowen/internal/store/entries"
 	"github.com/elowend/elowen/internal/store/factors"
 	"github.com/elowend/elowen/internal/store/goals"
+	"github.com/elowend/elowen/internal/store/imports"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/lease"
 	"github.com/elowend/elowen/internal/store/pluginsettings"
@@ -42,6 +44,7 @@ type Store struct {
 	DB *db.DB
 
 	Accounts       *accounts.Store
+	Archives       *archives.Store
 	Artifacts      *artifacts.Store
 	Attachments    *attachments.Store
 	Audit          *audit.Store
@@ -54,6 +57,7 @@ type Store struct {
 	Entries        *entries.Store
 	Factors        *factors.Store
 	Goals          *goals.Store
+	Imports        *imports.Store
 	Inbox          *inbox.Store
 	Lease          *lease.Store
 	PluginSettings *pluginsettings.Store
@@ -79,6 +83,7 @@ func New(database *db.DB) *Store {
 	return &Store{
 		DB:             database,
 		Accounts:       accounts.New(database),
+		Archives:       archives.New(database),
 		Artifacts:      artifacts.New(database),
 		Attachments:    attachments.New(database),
 		Audit:          audit.New(database),
@@ -91,6 +96,7 @@ func New(database *db.DB) *Store {
 		Entries:        entries.New(database),
 		Factors:        factors.New(database),
 		Goals:          goals.New(database),
+		Imports:        imports.New(database),
 		Inbox:          inbox.New(database),
 		Lease:          lease.New(database),
 		PluginSettings: pluginsettings.New(database),

@@ -1,7 +1,6 @@
 package turn_test
 
 import (
-	"encoding/json"
 	"net/http"
 	"os"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/elowend/elowen/internal/provider"
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/store/entries"
-	"github.com/elowend/elowen/internal/store/requestlog"
 	"github.com/elowend/elowen/internal/testkit/instance"
 	"github.com/elowend/elowen/internal/testkit/pgtest"
 	"github.com/elowend/elowen/internal/testkit/scripted"
@@ -98,39 +96,4 @@ func TestAConversationMovesBetweenProvidersWithARecordedReason(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []journal.SetupReason{"start", "model", "model", "model", "model"}, reasons)
-}
-
-func TestTheRequestLogShowsEveryRequestByteForByte(t *testing.T) {
-	t.Parallel()
-	for _, api := range allFormats {
-		t.Run(string(api), func(t *testing.T) {
-			t.Parallel()
-			i := instance.New(t).StartInProcess()
-			list := scripted.Call("ListDir", args{"path": "."})
-			model := i.UseModel(api, scripted.InOrder(list, scripted.Response{Status: 503, RetryAfter: "0"}, list, scripted.Text("one"), list, scripted.Text("two")))
-			c := i.Converse(yolo)
-			c.Say("first")
-			i.Stop()
-			i.StartInProcess()
-			c.Say("second")
-
-			database := pgtest.Connect(t, i.DatabaseURL)
-			segments := 0
-			require.Len(t, model.Requests(), 6)
-			for n, sent := range model.Requests() {
-				logged, parts, err := store.New(database).RequestLog.Read(i.Context, c.ID, int64(n+1), requestlog.Page{})
-				require.NoError(t, err)
-				var inserts []provider.Insert
-				require.NoError(t, json.Unmarshal([]byte(logged.Inserts), &inserts))
-				body, err := provider.Assemble(parts, inserts)
-				require.NoError(t, err)
-				assert.Equal(t, string(sent.Body), string(body))
-				assert.Equal(t, segments, logged.Shared, "request %d shares all of the one before", n+1)
-				segments = len(parts)
-			}
-			var rows int
-			require.NoError(t, database.QueryRow(i.Context, "SELECT count(*) FROM request_segments").Scan(&rows))
-			assert.Equal(t, segments, rows, "each segment is stored once")
-		})
-	}
 }

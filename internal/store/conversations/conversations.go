@@ -53,6 +53,8 @@ type Conversation struct {
 	// Leaf ends the active branch. LastSeq is the newest entry of any branch.
 	Leaf    int64
 	LastSeq int64
+	// Archived is set while payloads of its entries are in a file.
+	Archived bool
 	// Epoch counts its owners.
 	Epoch     int64
 	CreatedAt time.Time
@@ -110,7 +112,12 @@ func (s *Store) Create(ctx context.Context, o Options) (Conversation, error) {
 
 // Insert is [Store.Create] for a batch. What it returns has no times.
 func (s *Store) Insert(ctx context.Context, o Options) (Conversation, error) {
-	c := Conversation{ID: ids.New(), Options: o, Status: Idle}
+	return s.InsertAs(ctx, ids.New(), o)
+}
+
+// InsertAs is [Store.Insert] for an id that rows have been written under already.
+func (s *Store) InsertAs(ctx context.Context, id string, o Options) (Conversation, error) {
+	c := Conversation{ID: id, Options: o, Status: Idle}
 	return c, s.q.Insert(ctx, query.InsertParams{
 		ID: c.ID, AccountID: o.AccountID, ProjectID: o.ProjectID, Title: o.Title, WorkDir: o.WorkDir,
 		SearchPath: o.SearchPath, Model: o.Model, ReasoningLevel: o.ReasoningLevel, Core: o.Core,
@@ -224,7 +231,7 @@ func fromRows(rows []query.Conversation) []Conversation {
 func fromRow(r query.Conversation) Conversation {
 	return Conversation{
 		ID: r.ID, Status: Status(r.Status), Failure: r.Failure, HadGoal: r.HadGoal, HadCard: r.HadCard,
-		Epoch: r.Epoch, Leaf: r.Leaf, LastSeq: r.LastSeq, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt, PinnedAt: r.PinnedAt,
+		Epoch: r.Epoch, Leaf: r.Leaf, LastSeq: r.LastSeq, Archived: r.Archived, CreatedAt: r.CreatedAt, ActiveAt: r.ActiveAt, PinnedAt: r.PinnedAt,
 		Options: Options{
 			AccountID: r.AccountID, ProjectID: r.ProjectID, Title: r.Title, WorkDir: r.WorkDir, SearchPath: r.SearchPath,
 			Model: r.Model, ReasoningLevel: r.ReasoningLevel, Core: r.Core, Yolo: r.Yolo, AcceptEdits: r.AcceptEdits, PlanMode: r.PlanMode,

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/elowend/elowen/internal/db"
-	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/entries/internal/query"
 )
@@ -23,10 +22,15 @@ type Range struct {
 }
 
 // Store is the repository.
-type Store struct{ q *query.Queries }
+type Store struct {
+	db *db.DB
+	q  *query.Queries
+	// Restore, if set, puts a conversation's archive back.
+	Restore func(ctx context.Context, conversationID string) error
+}
 
 // New returns the repository of a database.
-func New(database *db.DB) *Store { return &Store{query.New(database)} }
+func New(database *db.DB) *Store { return &Store{db: database, q: query.New(database)} }
 
 // Append writes an entry and its search text, inside a fenced commit.
 func (s *Store) Append(ctx context.Context, conversationID string, entry journal.Entry) error {
@@ -64,13 +68,11 @@ func (s *Store) Branch(ctx context.Context, conversationID string, r Range) ([]j
 	if r.Limit == 0 {
 		r.Limit = math.MaxInt32
 	}
-	rows, err := s.q.Branch(ctx, query.BranchParams{
-		ConversationID: conversationID, After: r.After, MessagesOnly: r.MessagesOnly, MaxRows: int32(r.Limit),
+	return read(ctx, s, conversationID, func() ([]query.BranchRow, error) {
+		return s.q.Branch(ctx, query.BranchParams{
+			ConversationID: conversationID, After: r.After, MessagesOnly: r.MessagesOnly, MaxRows: int32(r.Limit),
+		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	return decode(rows)
 }
 
 // Deactivate takes every entry off the active branch, and out of search, inside
@@ -82,24 +84,9 @@ func (s *Store) Deactivate(ctx context.Context, conversationID string) error {
 // MessagesBefore returns the last messages of the active branch that come
 // before a Seq, oldest first.
 func (s *Store) MessagesBefore(ctx context.Context, conversationID string, before int64, limit int) ([]journal.Entry, error) {
-	rows, err := s.q.LatestMessages(ctx, query.LatestMessagesParams{ConversationID: conversationID, Before: before, MaxRows: int32(limit)})
-	if err != nil {
-		return nil, err
-	}
-	slices.Reverse(rows)
-	return decode(rows)
-}
-
-func decode[Row query.BranchRow | query.LatestMessagesRow](rows []Row) ([]journal.Entry, error) {
-	list := make([]journal.Entry, len(rows))
-	for i := range rows {
-		row := query.BranchRow(rows[i])
-		stored := []byte(row.Payload)
-		payload, err := journal.Decode(journal.Kind(row.Kind), int(row.Version), stored)
-		if err != nil {
-			return nil, fault.New(fault.Conflict, "journal_unreadable", "entry %d of the conversation cannot be read: %v", row.Seq, err)
-		}
-		list[i] = journal.Entry{Seq: row.Seq, Parent: row.Parent, At: row.CreatedAt, Payload: payload, JSON: stored}
-	}
-	return list, nil
+	latest, err := read(ctx, s, conversationID, func() ([]query.LatestMessagesRow, error) {
+		return s.q.LatestMessages(ctx, query.LatestMessagesParams{ConversationID: conversationID, Before: before, MaxRows: int32(limit)})
+	})
+	slices.Reverse(latest)
+	return latest, err
 }

@@ -18,3 +18,17 @@ ORDER BY seq DESC LIMIT @max_rows;
 -- name: Deactivate :exec
 WITH unsearchable AS (DELETE FROM search_texts s WHERE s.conversation_id = @conversation_id)
 UPDATE entries e SET active = false WHERE e.conversation_id = @conversation_id AND e.active;
+
+-- name: Batch :many
+SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
+WHERE conversation_id = @conversation_id AND seq > @after
+  AND seq <= (SELECT batch_end(@conversation_id, @after, @upto::bigint, @max_rows::integer, @max_bytes::bigint))
+ORDER BY seq;
+
+-- name: Shown :many
+SELECT seq FROM entries WHERE conversation_id = @conversation_id AND active AND role IS NOT NULL ORDER BY seq;
+
+-- name: Turning :many
+SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
+WHERE conversation_id = @conversation_id AND seq > @after AND seq <= @upto AND (kind IN ('setup', 'compaction') OR parent <> seq - 1)
+ORDER BY seq;

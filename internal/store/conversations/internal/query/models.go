@@ -41,4 +41,6 @@ type Conversation struct {
 	PlanMode         bool
 	HadGoal          bool
 	HadCard          bool
+	Archived         bool
+	RestoredAt       *time.Time
 }

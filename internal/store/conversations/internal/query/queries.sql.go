@@ -36,7 +36,7 @@ UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $1 FOR NO KEY UPDATE) before, accounts a, projects p
 WHERE c.id = $1 AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = $2 AND expires_at > now())
-RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
+RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, c.archived, c.restored_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path, p.closed AS project_closed
@@ -104,6 +104,8 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.Conversation.PlanMode,
 		&i.Conversation.HadGoal,
 		&i.Conversation.HadCard,
+		&i.Conversation.Archived,
+		&i.Conversation.RestoredAt,
 		&i.Crashed,
 		&i.Username,
 		&i.Admin,
@@ -132,7 +134,7 @@ func (q *Queries) Delete(ctx context.Context, id string) error {
 }
 
 const descendants = `-- name: Descendants :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
 `
 
 type DescendantsParams struct {
@@ -184,6 +186,8 @@ func (q *Queries) Descendants(ctx context.Context, arg DescendantsParams) ([]Con
 			&i.PlanMode,
 			&i.HadGoal,
 			&i.HadCard,
+			&i.Archived,
+			&i.RestoredAt,
 		); err != nil {
 			return nil, err
 		}
@@ -230,7 +234,7 @@ func (q *Queries) Fence(ctx context.Context, arg FenceParams) error {
 }
 
 const get = `-- name: Get :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE id = $1
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
@@ -271,12 +275,14 @@ func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
 		&i.PlanMode,
 		&i.HadGoal,
 		&i.HadCard,
+		&i.Archived,
+		&i.RestoredAt,
 	)
 	return i, err
 }
 
 const getMany = `-- name: GetMany :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE id = ANY($1::text[])
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE id = ANY($1::text[])
 `
 
 func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, error) {
@@ -323,6 +329,8 @@ func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, er
 			&i.PlanMode,
 			&i.HadGoal,
 			&i.HadCard,
+			&i.Archived,
+			&i.RestoredAt,
 		); err != nil {
 			return nil, err
 		}
@@ -391,7 +399,7 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 }
 
 const list = `-- name: List :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations
 WHERE account_id = $1 AND parent_id IS NULL
   AND (active_at, id) < ($2::timestamptz, $3::text)
   AND ($4::text = '' OR work_dir = $4)
@@ -462,6 +470,8 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 			&i.PlanMode,
 			&i.HadGoal,
 			&i.HadCard,
+			&i.Archived,
+			&i.RestoredAt,
 		); err != nil {
 			return nil, err
 		}
@@ -474,7 +484,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 }
 
 const lock = `-- name: Lock :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
@@ -515,6 +525,8 @@ func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
 		&i.PlanMode,
 		&i.HadGoal,
 		&i.HadCard,
+		&i.Archived,
+		&i.RestoredAt,
 	)
 	return i, err
 }
@@ -550,7 +562,7 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) error {
 }
 
 const ofAccount = `-- name: OfAccount :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card FROM conversations WHERE account_id = $1 ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE account_id = $1 ORDER BY id
 `
 
 func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversation, error) {
@@ -597,6 +609,8 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 			&i.PlanMode,
 			&i.HadGoal,
 			&i.HadCard,
+			&i.Archived,
+			&i.RestoredAt,
 		); err != nil {
 			return nil, err
 		}
@@ -609,7 +623,7 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 }
 
 const ofWorkflow = `-- name: OfWorkflow :one
-SELECT c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = $1
+SELECT c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, c.archived, c.restored_at FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = $1
 `
 
 func (q *Queries) OfWorkflow(ctx context.Context, workflowID string) (Conversation, error) {
@@ -650,6 +664,8 @@ func (q *Queries) OfWorkflow(ctx context.Context, workflowID string) (Conversati
 		&i.PlanMode,
 		&i.HadGoal,
 		&i.HadCard,
+		&i.Archived,
+		&i.RestoredAt,
 	)
 	return i, err
 }
@@ -773,7 +789,7 @@ SET title = coalesce($1, title),
     accept_edits = coalesce($6, accept_edits),
     plan_mode = coalesce($7, plan_mode),
     pinned_at = CASE $8::boolean WHEN true THEN coalesce(pinned_at, now()) WHEN false THEN NULL ELSE pinned_at END
-WHERE id = $9 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card
+WHERE id = $9 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at
 `
 
 type UpdateParams struct {
@@ -836,6 +852,8 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (Conversation, e
 		&i.PlanMode,
 		&i.HadGoal,
 		&i.HadCard,
+		&i.Archived,
+		&i.RestoredAt,
 	)
 	return i, err
 }

@@ -8,6 +8,63 @@ import (
 	"time"
 )
 
+const batch = `-- name: Batch :many
+SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
+WHERE conversation_id = $1 AND seq > $2
+  AND seq <= (SELECT batch_end($1, $2, $3::bigint, $4::integer, $5::bigint))
+ORDER BY seq
+`
+
+type BatchParams struct {
+	ConversationID string
+	After          int64
+	Upto           int64
+	MaxRows        int32
+	MaxBytes       int64
+}
+
+type BatchRow struct {
+	Seq       int64
+	Parent    int64
+	CreatedAt time.Time
+	Version   int16
+	Kind      string
+	Payload   string
+}
+
+func (q *Queries) Batch(ctx context.Context, arg BatchParams) ([]BatchRow, error) {
+	rows, err := q.db.Query(ctx, batch,
+		arg.ConversationID,
+		arg.After,
+		arg.Upto,
+		arg.MaxRows,
+		arg.MaxBytes,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BatchRow
+	for rows.Next() {
+		var i BatchRow
+		if err := rows.Scan(
+			&i.Seq,
+			&i.Parent,
+			&i.CreatedAt,
+			&i.Version,
+			&i.Kind,
+			&i.Payload,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const branch = `-- name: Branch :many
 SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
 WHERE conversation_id = $1 AND seq > $2 AND active AND (role IS NOT NULL OR NOT $3::boolean)
@@ -153,6 +210,78 @@ func (q *Queries) LatestMessages(ctx context.Context, arg LatestMessagesParams) 
 	var items []LatestMessagesRow
 	for rows.Next() {
 		var i LatestMessagesRow
+		if err := rows.Scan(
+			&i.Seq,
+			&i.Parent,
+			&i.CreatedAt,
+			&i.Version,
+			&i.Kind,
+			&i.Payload,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const shown = `-- name: Shown :many
+SELECT seq FROM entries WHERE conversation_id = $1 AND active AND role IS NOT NULL ORDER BY seq
+`
+
+func (q *Queries) Shown(ctx context.Context, conversationID string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, shown, conversationID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var seq int64
+		if err := rows.Scan(&seq); err != nil {
+			return nil, err
+		}
+		items = append(items, seq)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const turning = `-- name: Turning :many
+SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries
+WHERE conversation_id = $1 AND seq > $2 AND seq <= $3 AND (kind IN ('setup', 'compaction') OR parent <> seq - 1)
+ORDER BY seq
+`
+
+type TurningParams struct {
+	ConversationID string
+	After          int64
+	Upto           int64
+}
+
+type TurningRow struct {
+	Seq       int64
+	Parent    int64
+	CreatedAt time.Time
+	Version   int16
+	Kind      string
+	Payload   string
+}
+
+func (q *Queries) Turning(ctx context.Context, arg TurningParams) ([]TurningRow, error) {
+	rows, err := q.db.Query(ctx, turning, arg.ConversationID, arg.After, arg.Upto)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TurningRow
+	for rows.Next() {
+		var i TurningRow
 		if err := rows.Scan(
 			&i.Seq,
 			&i.Parent,

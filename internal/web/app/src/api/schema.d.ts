@@ -1269,6 +1269,130 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the request logs, the latest written first
+         * @description For administrators.
+         */
+        get: operations["listRequestLogs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/requests/{log}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a log's requests, newest first
+         * @description For administrators.
+         */
+        get: operations["listRequests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/requests/{log}/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show where and why a request's prefix broke
+         * @description For administrators.
+         */
+        get: operations["getRequest"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/requests/{log}/{number}/body": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download a request, byte for byte
+         * @description For administrators.
+         */
+        get: operations["getRequestBody"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/requests/{log}/{number}/segments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a request's segments
+         * @description For administrators.
+         */
+        get: operations["listRequestSegments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show what is stored, and what retention would do
+         * @description For administrators.
+         */
+        get: operations["getRetention"];
+        put?: never;
+        /**
+         * Archive and expire what is due, for about ten seconds
+         * @description For administrators.
+         */
+        post: operations["runRetention"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/rules": {
         parameters: {
             query?: never;
@@ -2222,6 +2346,11 @@ export interface components {
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
+        ListLoggedRequest: {
+            items: components["schemas"]["LoggedRequest"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
         ListMessage: {
             items: components["schemas"]["Message"][];
             /** @description The cursor of the next page, or null on the last. */
@@ -2257,6 +2386,16 @@ export interface components {
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
+        ListRequestLog: {
+            items: components["schemas"]["RequestLog"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListRequestSegment: {
+            items: components["schemas"]["RequestSegment"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
         ListRule: {
             items: components["schemas"]["Rule"][];
             /** @description The cursor of the next page, or null on the last. */
@@ -2286,6 +2425,30 @@ export interface components {
             items: components["schemas"]["Workflow"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
+        };
+        LoggedRequest: {
+            /**
+             * Format: date-time
+             * @description When it ended.
+             */
+            at: string;
+            /** @description Absent if it begins with all of the request before. */
+            break?: components["schemas"]["PrefixBreak"];
+            /** Format: int64 */
+            bytes: number;
+            failed: boolean;
+            model: string;
+            /** Format: int64 */
+            number: number;
+            purpose: string;
+            /** Format: int64 */
+            segments: number;
+            /**
+             * Format: int64
+             * @description How many of its first segments the request before had too.
+             */
+            shared: number;
+            usage?: components["schemas"]["Usage"];
         };
         Login: {
             /** @description A one-time code or a recovery code, if two-factor login is on. */
@@ -2578,6 +2741,12 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        PrefixBreak: {
+            /** @description Such as compaction, clear, rewind, model, mode, tools, loaded or fallback. Empty if none is recorded, or the request before has expired. */
+            reasons: string[] | null;
+            /** @description The name of the first that differs. */
+            segment: string;
+        };
         Preset: {
             /** @description New people start with it. */
             default?: boolean;
@@ -2716,6 +2885,29 @@ export interface components {
         Ref: {
             id: string;
         };
+        RequestLog: {
+            /** @description Its requests were made outside a turn, and each stands alone. */
+            chores: boolean;
+            conversationId?: string;
+            /** @description A conversation's id for its turns, ID.chores for its other requests, or account.N. */
+            id: string;
+            /** Format: date-time */
+            lastAt: string;
+            /** Format: int64 */
+            requests: number;
+            /** Format: int64 */
+            storedBytes: number;
+            title?: string;
+            /** @description Absent for the instance's own work. */
+            username?: string;
+        };
+        RequestSegment: {
+            /** Format: int64 */
+            index: number;
+            /** @description options, tools, system or message N; body if the request is of one piece. */
+            name: string;
+            text: string;
+        };
         Result: {
             /** @enum {string} */
             status: "done" | "error" | "stopped";
@@ -2727,6 +2919,50 @@ export interface components {
              * @description If given, the run that was seen to fail.
              */
             generation?: number;
+        };
+        RetentionFailure: {
+            id: string;
+            reason: string;
+        };
+        RetentionOutcome: {
+            /**
+             * Format: int64
+             * @description Conversations.
+             */
+            archived: number;
+            /**
+             * Format: int64
+             * @description Requests.
+             */
+            expired: number;
+            failures: components["schemas"]["RetentionFailure"][] | null;
+            /** @description Its time ran out: ask again for the rest. */
+            more: boolean;
+        };
+        RetentionOutlook: {
+            /** Format: double */
+            archiveAfterDays: number;
+            /** Format: int64 */
+            archiveBytes: number;
+            /** Format: int64 */
+            archives: number;
+            /** Format: int64 */
+            dueConversations: number;
+            /** Format: int64 */
+            dueEntries: number;
+            /** Format: int64 */
+            dueEntryBytes: number;
+            /** Format: int64 */
+            dueRequests: number;
+            /**
+             * Format: int64
+             * @description The exact size of the request log, before compression.
+             */
+            requestBytes: number;
+            /** Format: double */
+            requestLogDays: number;
+            /** Format: int64 */
+            requests: number;
         };
         Retry: {
             model: string;
@@ -3025,6 +3261,11 @@ export interface components {
             tools?: string[] | null;
         };
         Values: {
+            /**
+             * Format: double
+             * @description How long a conversation rests before its journal is moved to a file. 0 is never.
+             */
+            archiveAfterDays: number;
             /** @description The instance's name, as authenticator apps show it. */
             brand: string;
             /** @description A cheap model for titles and the upkeep of memory. Empty is each conversation's own. */
@@ -3059,6 +3300,11 @@ export interface components {
              * @description The most personal projects of one account.
              */
             personalProjectLimit: number;
+            /**
+             * Format: double
+             * @description How long the request log keeps a request. 0 is for ever.
+             */
+            requestLogDays: number;
             /**
              * Format: int64
              * @description How long a finished sub-agent stays in the live list.
@@ -3220,6 +3466,7 @@ export type ListConversation = components['schemas']['ListConversation'];
 export type ListDefinition = components['schemas']['ListDefinition'];
 export type ListFile = components['schemas']['ListFile'];
 export type ListKnownProvider = components['schemas']['ListKnownProvider'];
+export type ListLoggedRequest = components['schemas']['ListLoggedRequest'];
 export type ListMessage = components['schemas']['ListMessage'];
 export type ListModel = components['schemas']['ListModel'];
 export type ListPlugin = components['schemas']['ListPlugin'];
@@ -3227,12 +3474,15 @@ export type ListPreset = components['schemas']['ListPreset'];
 export type ListProject = components['schemas']['ListProject'];
 export type ListProjectSnapshot = components['schemas']['ListProjectSnapshot'];
 export type ListProvider = components['schemas']['ListProvider'];
+export type ListRequestLog = components['schemas']['ListRequestLog'];
+export type ListRequestSegment = components['schemas']['ListRequestSegment'];
 export type ListRule = components['schemas']['ListRule'];
 export type ListToken = components['schemas']['ListToken'];
 export type ListUsageRow = components['schemas']['ListUsageRow'];
 export type ListUser = components['schemas']['ListUser'];
 export type ListWait = components['schemas']['ListWait'];
 export type ListWorkflow = components['schemas']['ListWorkflow'];
+export type LoggedRequest = components['schemas']['LoggedRequest'];
 export type Login = components['schemas']['Login'];
 export type LoginMethods = components['schemas']['LoginMethods'];
 export type Match = components['schemas']['Match'];
@@ -3263,6 +3513,7 @@ export type PasswordChange = components['schemas']['PasswordChange'];
 export type PersonalSettings = components['schemas']['PersonalSettings'];
 export type Plugin = components['schemas']['Plugin'];
 export type PluginSettings = components['schemas']['PluginSettings'];
+export type PrefixBreak = components['schemas']['PrefixBreak'];
 export type Preset = components['schemas']['Preset'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
@@ -3280,8 +3531,13 @@ export type Quota = components['schemas']['Quota'];
 export type RecoveryCodes = components['schemas']['RecoveryCodes'];
 export type Redirect = components['schemas']['Redirect'];
 export type Ref = components['schemas']['Ref'];
+export type RequestLog = components['schemas']['RequestLog'];
+export type RequestSegment = components['schemas']['RequestSegment'];
 export type Result = components['schemas']['Result'];
 export type Resume = components['schemas']['Resume'];
+export type RetentionFailure = components['schemas']['RetentionFailure'];
+export type RetentionOutcome = components['schemas']['RetentionOutcome'];
+export type RetentionOutlook = components['schemas']['RetentionOutlook'];
 export type Retry = components['schemas']['Retry'];
 export type RetryPolicy = components['schemas']['RetryPolicy'];
 export type Revision = components['schemas']['Revision'];
@@ -6371,6 +6627,234 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProviderTestResult"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listRequestLogs: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+                /** @description Only the logs of this one. */
+                conversationId?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListRequestLog"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listRequests: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                log: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListLoggedRequest"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getRequest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                log: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoggedRequest"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getRequestBody: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                log: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The body that the provider was sent. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listRequestSegments: {
+        parameters: {
+            query?: {
+                /** @description The index to begin at, without a cursor. */
+                from?: number;
+                cursor?: string;
+                /** @description Bounds a page's text. A segment that is larger has a page to itself. */
+                maxBytes?: number;
+            };
+            header?: never;
+            path: {
+                log: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListRequestSegment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getRetention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionOutlook"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    runRetention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionOutcome"];
                 };
             };
             /** @description Error */
