@@ -55,25 +55,4 @@ CREATE TABLE artifact_intents (
 );
 CREATE INDEX artifact_intents_target ON artifact_intents (computer_id, id);
 
--- A conversation may have stored files on any computer that its account works on.
-CREATE FUNCTION intend_removal(p_conversation text, p_account bigint, p_project text, p_whole boolean) RETURNS void LANGUAGE sql AS $$
-    INSERT INTO artifact_intents (computer_id, account_id, conversation_id, whole)
-    SELECT target, p_account, p_conversation, p_whole FROM (
-        SELECT '' AS target
-        UNION
-        SELECT c.id FROM computers c WHERE c.token_id IS NOT NULL
-           AND (c.id = p_project OR c.id IN (SELECT m.project_id FROM project_members m WHERE m.account_id = p_account))
-    ) targets
-$$;
-
-CREATE FUNCTION intend_removal_of_deleted() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM intend_removal(OLD.id, OLD.account_id, OLD.project_id, true);
-    RETURN NULL;
-END $$;
-
--- Sub-agents store their files with their root's, which is the last to refer to them.
-CREATE TRIGGER conversations_remove_artifacts AFTER DELETE ON conversations
-FOR EACH ROW WHEN (OLD.parent_id IS NULL) EXECUTE FUNCTION intend_removal_of_deleted();
-
 CREATE INDEX conversations_project ON conversations (project_id);

@@ -74,6 +74,9 @@ func (t *trial) setUp(ctx context.Context) (err error) {
 	if err := t.rig.setUp(ctx); err != nil {
 		return err
 	}
+	if err := t.set(ctx, map[string]any{"modelTitles": true}); err != nil {
+		return err
+	}
 	if t.proxy, err = pgtest.StartProxy(string(t.home), t.databaseURL); err != nil {
 		return err
 	}

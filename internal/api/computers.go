@@ -15,6 +15,7 @@ import (
 	"github.com/elowend/elowen/internal/computer"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/computers"
 )
 
@@ -30,7 +31,7 @@ func (s *Server) computerRoutes() {
 }
 
 func (s *Server) pairComputer(ctx context.Context, in *body[contract.NewComputer]) (*body[contract.PairedComputer], error) {
-	name := oneLine(in.Body.Name)
+	name := journal.OneLine(in.Body.Name)
 	if name == "" {
 		return nil, fault.New(fault.Invalid, "invalid_project", "a computer needs a name")
 	}

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -98,7 +99,7 @@ func (f *conversationFeed) catchUp(ctx context.Context, out *eventWriter, c conv
 		if err != nil {
 			return err
 		}
-		if len(missed) > 0 && missed[0].Payload.Kind() == journal.KindClear {
+		if slices.ContainsFunc(missed, beginsBranch) {
 			return f.addSnapshot(ctx, out, c) // what the client holds is of another branch
 		}
 		for _, entry := range missed {
@@ -111,6 +112,10 @@ func (f *conversationFeed) catchUp(ctx context.Context, out *eventWriter, c conv
 		out.add(contract.EventState, "", state)
 	}
 	return err
+}
+
+func beginsBranch(entry journal.Entry) bool {
+	return entry.Payload.Kind() == journal.KindClear || entry.Payload.Kind() == journal.KindRewind
 }
 
 func (f *conversationFeed) readState(ctx context.Context, c conversations.Conversation) (contract.State, error) {

@@ -3,9 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/conversation"
@@ -25,6 +22,7 @@ func (s *Server) conversationRoutes() {
 	handle(s, route{id: "changeConversation", pattern: "PATCH /conversations/{id}", summary: "Change a conversation"}, s.changeConversation)
 	handle(s, route{id: "deleteConversation", pattern: "DELETE /conversations/{id}", summary: "Delete a conversation"}, s.deleteConversation)
 	handle(s, route{id: "stopConversation", pattern: "POST /conversations/{id}/stop", summary: "End the turn and all under it"}, s.stopConversation)
+	s.historyRoutes()
 }
 
 // own returns one of the caller's conversations. Another's does not exist.
@@ -55,41 +53,6 @@ func (s *Server) createConversation(ctx context.Context, in *body[contract.NewCo
 		return nil, err
 	}
 	return reply(s.viewConversation(c, usage.Ledger{}), nil)
-}
-
-type conversationPage struct {
-	Limit   int      `query:"limit" default:"50" minimum:"1" maximum:"500"`
-	Cursor  string   `query:"cursor"`
-	WorkDir string   `query:"workDir" doc:"Only those in this directory."`
-	Pinned  bool     `query:"pinned" doc:"Only those that are pinned."`
-	Status  []string `query:"status" enum:"idle,working,waiting,failed" doc:"Only those with one of these, separated by commas."`
-}
-
-func (s *Server) listConversations(ctx context.Context, in *conversationPage) (*body[contract.List[contract.Conversation]], error) {
-	page := conversations.Page{AccountID: callerOf(ctx).AccountID, WorkDir: in.WorkDir, PinnedOnly: in.Pinned, Statuses: in.Status, Limit: in.Limit + 1}
-	if in.Cursor != "" {
-		at, id, _ := strings.Cut(in.Cursor, "-")
-		micros, err := strconv.ParseUint(at, 10, 57) // within the years that PostgreSQL has
-		if err != nil || id == "" {
-			return nil, errBadCursor
-		}
-		page.BeforeAt, page.BeforeID = time.UnixMicro(int64(micros)), id
-	}
-	var list contract.List[contract.Conversation]
-	err := s.snapshot(ctx, func(ctx context.Context) error {
-		found, err := s.Store.Conversations.List(ctx, page)
-		if err != nil {
-			return err
-		}
-		if len(found) > in.Limit {
-			found = found[:in.Limit]
-			last := found[in.Limit-1]
-			list.Next = new(strconv.FormatInt(last.ActiveAt.UnixMicro(), 10) + "-" + last.ID)
-		}
-		list.Items, err = s.viewConversations(ctx, found...)
-		return err
-	})
-	return reply(list, err)
 }
 
 func (s *Server) getConversation(ctx context.Context, in *byID) (*body[contract.Conversation], error) {
@@ -203,5 +166,3 @@ func (s *Server) viewConversation(c conversations.Conversation, totals usage.Led
 	}
 	return view
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/auth"
+	"github.com/elowend/elowen/internal/journal"
 )
 
 // devicePage is the web app's screen for approving a login.
@@ -18,7 +19,7 @@ func (s *Server) deviceRoutes() {
 }
 
 func (s *Server) beginDeviceLogin(ctx context.Context, in *body[contract.NewDeviceLogin]) (*body[contract.DeviceCode], error) {
-	secret, code, err := s.Auth.BeginDeviceLogin(oneLine(in.Body.Name), s.clientAddress(callerOf(ctx).request))
+	secret, code, err := s.Auth.BeginDeviceLogin(journal.OneLine(in.Body.Name), s.clientAddress(callerOf(ctx).request))
 	return reply(contract.DeviceCode{
 		DeviceCode: secret, UserCode: code, URL: s.origin(ctx) + devicePage + code, ExpiresIn: int(auth.DeviceCodeLifetime.Seconds()),
 	}, err)

@@ -29,12 +29,13 @@ func (s *Server) fileRoutes() {
 		status: created, upload: true,
 	}, s.uploadAttachment)
 	handle(s, route{
-		id: "getAttachment", pattern: "GET /conversations/{id}/attachments/{attachment}", summary: "Download an upload", responses: content,
+		id: "getAttachment", pattern: "GET /conversations/{id}/attachments/{attachment}", summary: "Download an upload or a shared file", responses: content,
 	}, s.getAttachment)
 	handle(s, route{
 		id: "getImage", pattern: "GET /conversations/{id}/messages/{message}/images/{index}", summary: "Show a picture of a tool's result", responses: content,
 	}, s.getImage)
 	handle(s, route{id: "findFiles", pattern: "GET /conversations/{id}/files", summary: "Complete a path in the conversation's directory"}, s.findFiles)
+	s.uploadRoutes()
 }
 
 type upload struct {
@@ -71,9 +72,7 @@ func (s *Server) getAttachment(ctx context.Context, in *byAttachment) (*huma.Str
 		return nil, err
 	}
 	attachment, err := s.Store.Attachments.Get(ctx, in.ID, in.Attachment)
-	if absent := fault.From(err); absent != nil {
-		return nil, fault.New(fault.NotFound, absent.Code, "%s", absent.Message)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	file, err := s.Projects.Open(c, attachment)

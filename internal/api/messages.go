@@ -109,6 +109,7 @@ func viewMessage(conversationID string, entry journal.Entry) contract.Message {
 		m.ToolCalls = []contract.ToolCall{viewCall(p.Call)}
 	case *journal.Result:
 		m.ToolCallID, m.IsError, m.ResultID, m.Diff = p.CallID, p.IsError, p.ResultID, journal.Printable(p.Diff)
+		m.Attachments = mapped(p.Attachments, viewAttachment)
 		for i, image := range p.Images {
 			url := fmt.Sprintf("%s/conversations/%s/messages/%s/images/%d", contract.Prefix, conversationID, m.ID, i)
 			m.Images = append(m.Images, contract.Image{MediaType: image.MediaType, URL: url})

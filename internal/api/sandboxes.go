@@ -9,6 +9,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/sandbox"
 	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/projects"
@@ -100,7 +101,7 @@ func (s *Server) takeSnapshot(ctx context.Context, in *byIDWith[contract.NewSnap
 	if _, err := s.managedProject(ctx, in.ID); err != nil {
 		return nil, err
 	}
-	taken, err := s.Sandboxes.TakeSnapshot(ctx, in.ID, oneLine(in.Body.Name))
+	taken, err := s.Sandboxes.TakeSnapshot(ctx, in.ID, journal.OneLine(in.Body.Name))
 	return reply(contract.ProjectSnapshot(taken), err)
 }
 

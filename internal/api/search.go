@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/store/search"
 )
 
@@ -31,7 +32,7 @@ func (s *Server) search(ctx context.Context, in *searchQuery) (*body[contract.Ma
 	found, err := s.Store.Search.Find(ctx, query)
 	matches := contract.Matches{Partial: found.Partial}
 	matches.Items = mapped(found.Matches, func(m search.Match) contract.Match {
-		view := contract.Match{ConversationID: m.ConversationID, Title: m.Title, Snippet: oneLine(m.Snippet)}
+		view := contract.Match{ConversationID: m.ConversationID, Title: m.Title, Snippet: journal.OneLine(m.Snippet)}
 		if m.Seq > 0 {
 			view.MessageID = strconv.FormatInt(m.Seq, 10)
 		}

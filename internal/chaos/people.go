@@ -78,6 +78,9 @@ func (p *People) converse(ctx context.Context, name string) error {
 	var c contract.Conversation
 	options := contract.NewConversation{Title: name, Model: p.Models[throw.IntN(len(p.Models))]}
 	if throw.IntN(2) == 0 {
+		options.Title = "" // a model writes it, amid the faults
+	}
+	if throw.IntN(2) == 0 {
 		options.ProjectID = p.Computer
 	}
 	if err := p.call(ctx, http.MethodPost, "/conversations", options, &c); err != nil {

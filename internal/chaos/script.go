@@ -66,6 +66,9 @@ func (m *Model) Reply(request scripted.Request) scripted.Response {
 // next takes the first step that the history has no call for, or else reports
 // the jobs as finished. No step is tried twice, whatever its result was.
 func (m *Model) next(request scripted.Request) scripted.Response {
+	if len(request.Tools) == 0 {
+		return scripted.Text("A title")
+	}
 	jobs, calls := readHistory(request.Messages)
 	report := "Nothing is left to do."
 	for _, job := range jobs {

@@ -13,6 +13,8 @@ const (
 		UNION ALL SELECT format('%s is still in the inbox of %s', key, conversation_id) FROM inbox WHERE payload IS NOT NULL
 		UNION ALL SELECT format('the %s wait %s of %s is open', kind, id, conversation_id) FROM waits WHERE state = 'open'
 		UNION ALL SELECT format('the call of the sub-agent %s is open', child_id) FROM delegation_calls WHERE status = 'running'
+		UNION ALL SELECT format('the title of %s is due', id) FROM conversations
+		 WHERE title_tries > 0 AND title <> '' AND status = 'idle' AND title_due_at <= now()
 		UNION ALL SELECT format('the workflow %s is running', id) FROM workflows WHERE status = 'running'
 		UNION ALL SELECT format('the node %s is %s', id, status) FROM workflow_nodes WHERE status IN ('pending', 'waiting', 'running')
 		UNION ALL SELECT format('the process %s of %s is still listed', pid, conversation_id) FROM processes
@@ -45,7 +47,8 @@ const (
 			UNION ALL SELECT concat_ws(' ', 'origin', day, account_id, surface), ` + ofLedger + ` FROM usage_by_origin WHERE requests > 0 GROUP BY 1
 			UNION ALL SELECT 'conversation ' || conversation_id, ` + ofLedger + ` FROM usage_by_conversation GROUP BY 1
 			UNION ALL SELECT 'turns', ARRAY[sum(turns), sum(errors)] FROM usage_by_origin
-			UNION ALL SELECT 'replies of ' || conversation_id, ARRAY[count(*), sum(output)] FROM usage_receipts WHERE NOT failed GROUP BY 1
+			UNION ALL SELECT 'replies of ' || conversation_id, ARRAY[count(*), sum(output)] FROM usage_receipts
+			 WHERE NOT failed AND surface <> 'background' GROUP BY 1
 		), due (what, amounts) AS (
 			SELECT concat_ws(' ', 'provider', ` + receiptDay + `, provider, provider_account, model), ` + ofReceipts + ` FROM usage_receipts GROUP BY 1
 			UNION ALL SELECT concat_ws(' ', 'origin', ` + receiptDay + `, account_id, surface), ` + ofReceipts + ` FROM usage_receipts GROUP BY 1

@@ -13,6 +13,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -81,7 +82,7 @@ func (k *asker) dismiss() {
 
 func (k *asker) settle(ctx context.Context, wait contract.Wait) error {
 	if wait.ComputerID != "" {
-		k.notef(yellow, "Waiting: %s. Run `elowen connect` on it.", termtext.OneLine(wait.Reason))
+		k.notef(yellow, "Waiting: %s. Run `elowen connect` on it.", journal.OneLine(wait.Reason))
 		return nil
 	}
 	answer, err := k.obtain(ctx, wait)
@@ -104,7 +105,7 @@ func (k *asker) obtain(ctx context.Context, wait contract.Wait) (contract.WaitAn
 			reason = cannotApproveNode
 		}
 		if who != "" { // the followed conversation shows its own denials
-			k.notef(yellow, "%s asked for %s, and is denied: %s", who, shorten(termtext.OneLine(wait.Tool+" "+subjectOf(wait))), reason)
+			k.notef(yellow, "%s asked for %s, and is denied: %s", who, shorten(journal.OneLine(wait.Tool+" "+subjectOf(wait))), reason)
 		}
 		return contract.WaitAnswer{Decision: deny, Reason: reason}, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -34,7 +35,7 @@ func (c *console) view(ctx context.Context, view sdk.View) (contract.WaitAnswer,
 	}
 	prompt := "A number: "
 	if view.Input != "" {
-		prompt = termtext.OneLine(termtext.Strip(view.Input)) + ": "
+		prompt = journal.OneLine(termtext.Strip(view.Input)) + ": "
 	}
 	for {
 		line, err := c.readLine(ctx, prompt)

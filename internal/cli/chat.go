@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elowend/elowen/internal/home"
-	"github.com/elowend/elowen/internal/termtext"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/tui"
 )
 
@@ -44,7 +44,7 @@ func (a *app) chat(ctx context.Context, f runFlags) error {
 	defer stop()
 	parting, err := tui.Run(ctx, options)
 	for _, text := range parting.Unsent {
-		a.notef(yellow, "The daemon did not confirm: %s", shorten(termtext.OneLine(text)))
+		a.notef(yellow, "The daemon did not confirm: %s", shorten(journal.OneLine(text)))
 	}
 	if c := parting.Conversation; c.ID != "" {
 		a.notef(plain, "")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,17 +14,6 @@ import (
 )
 
 func (a *app) conversationCommand() *cobra.Command {
-	var pinned bool
-	list := listing[contract.Conversation]{
-		usage: "list", summary: "List your conversations, latest first", none: "No conversation yet. Start one with `elowen run`.",
-		fetch: func(ctx context.Context, _ []string) ([]contract.Conversation, error) {
-			return fetchAll[contract.Conversation](ctx, a, "/conversations?limit=500&pinned="+strconv.FormatBool(pinned))
-		},
-		heading: []string{"ID", "STATUS", "ACTIVE", "COST", "DIRECTORY", "TITLE"},
-		row: func(c contract.Conversation) []string {
-			return []string{c.ID, c.Status, describeTime(c.ActiveAt), describeCost(c.Usage.Cost), c.WorkDir, c.Title}
-		},
-	}
 	waits := listing[contract.Wait]{
 		usage: "waits ID", summary: "List a conversation's open waits", none: "Nothing waits for an answer.",
 		fetch: func(ctx context.Context, args []string) ([]contract.Wait, error) {
@@ -42,9 +30,8 @@ func (a *app) conversationCommand() *cobra.Command {
 	remove := leaf("delete ID", "Delete a conversation for good", func(ctx context.Context, args []string) error {
 		return a.change(ctx, http.MethodDelete, client.Route("conversations", args[0]), nil, "Deleted the conversation "+args[0])
 	})
-	listCommand := list.command(a)
-	listCommand.Flags().BoolVar(&pinned, "pinned", false, "only those that are pinned")
-	commands := []*cobra.Command{listCommand, a.showCommand(), a.childrenCommand(), waits.command(a), stop, remove}
+	commands := []*cobra.Command{a.listCommand(), a.showCommand(), a.childrenCommand(), waits.command(a), stop, remove}
+	commands = append(commands, a.historyCommands()...)
 	commands = append(commands, a.modeCommands()...)
 	return group("conversation", "Look after conversations", append(commands, a.findingCommands()...)...)
 }
@@ -83,12 +70,12 @@ func (a *app) showMessage(m contract.Message) {
 	} else if m.IsError {
 		m.Role += " (error)"
 	}
-	a.out.styledf(bold, "\n%s", m.Role)
+	a.out.styledf(bold, "\n%s #%s", m.Role, m.ID)
 	if m.Text != "" {
 		a.out.linef("%s", termtext.Indent(m.Text))
 	}
 	for _, attachment := range m.Attachments {
-		a.out.styledf(faint, "  + %s", attachment.Name)
+		a.out.styledf(faint, "  + %s (%s)", attachment.Name, attachment.ID)
 	}
 	for _, call := range m.ToolCalls {
 		a.out.styledf(faint, "  > %s", describeCall(call))

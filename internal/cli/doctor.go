@@ -15,7 +15,7 @@ import (
 	"github.com/elowend/elowen/internal/client"
 	"github.com/elowend/elowen/internal/cluster"
 	"github.com/elowend/elowen/internal/home"
-	"github.com/elowend/elowen/internal/termtext"
+	"github.com/elowend/elowen/internal/journal"
 )
 
 const (
@@ -53,7 +53,7 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func (a *app) showCheck(check contract.Check) {
 	styles := map[string]style{checkOK: green, checkWarning: yellow, checkFailed: red}
-	a.out.styledf(styles[check.Status], "%-8s %s: %s", check.Status, check.Name, termtext.OneLine(check.Detail))
+	a.out.styledf(styles[check.Status], "%-8s %s: %s", check.Status, check.Name, journal.OneLine(check.Detail))
 	if check.Fix != "" {
 		a.out.linef("%-8s fix: %s", "", check.Fix)
 	}

@@ -45,7 +45,7 @@ type follower struct {
 func (a *app) newFollower(c contract.Conversation, asJSON bool) *follower {
 	return &follower{
 		app: a, path: client.Route("conversations", c.ID), asJSON: asJSON, first: c,
-		view: newView(a, !asJSON), asker: asker{app: a, console: a.openConsole(), followed: c.ID},
+		view: newView(a, c.ID, !asJSON), asker: asker{app: a, console: a.openConsole(), followed: c.ID},
 	}
 }
 

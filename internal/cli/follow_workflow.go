@@ -8,6 +8,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 )
 
@@ -115,7 +116,7 @@ func (w *workflowWork) show(now contract.Workflow) error {
 		switch changed = true; node.Status {
 		case "pending":
 		case "error", "skipped":
-			w.notef(red, "  %s: %s. %s", node.ID, node.Status, shorten(termtext.OneLine(node.Failure)))
+			w.notef(red, "  %s: %s. %s", node.ID, node.Status, shorten(journal.OneLine(node.Failure)))
 		case "done":
 			w.notef(green, "  %s: done", node.ID)
 		default:

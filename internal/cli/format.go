@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 )
 
@@ -47,5 +48,5 @@ func describeUsage(u contract.Usage) string {
 }
 
 func describeCall(call contract.ToolCall) string {
-	return shorten(termtext.OneLine(call.Name + " " + termtext.Subject(call)))
+	return shorten(journal.OneLine(call.Name + " " + termtext.Subject(call)))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 )
 
@@ -85,7 +86,7 @@ func (a *app) providerTestCommand() *cobra.Command {
 		if asJSON {
 			return a.out.json(result)
 		}
-		a.out.linef("%s answered in %d ms: %s", result.Model, result.DurationMs, shorten(termtext.OneLine(result.Reply)))
+		a.out.linef("%s answered in %d ms: %s", result.Model, result.DurationMs, shorten(journal.OneLine(result.Reply)))
 		return nil
 	})
 	command.Flags().StringVar(&test.Model, "model", "", "the model `ID` to ask (default: the provider's first)")

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 )
 
@@ -92,7 +93,7 @@ func (s *screen) table(rows [][]string) {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = termtext.Harmless(termtext.OneLine(cell))
+			cells[i] = termtext.Harmless(journal.OneLine(cell))
 		}
 		_, _ = io.WriteString(aligner, strings.TrimRight(strings.Join(cells, "\t"), " ")+"\n") // a builder cannot fail
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 )
 
@@ -18,6 +19,7 @@ const (
 // view shows a turn: its answer on stdout, and its activity on stderr.
 type view struct {
 	*app
+	conversationID string
 	// answers is false when stdout is taken by JSON.
 	answers bool
 	// shown is what a terminal has of the current reply, and agreed how much of
@@ -33,8 +35,8 @@ type callOutput struct {
 	lines      int
 }
 
-func newView(a *app, answers bool) *view {
-	return &view{app: a, answers: answers, running: map[string]*callOutput{}}
+func newView(a *app, conversationID string, answers bool) *view {
+	return &view{app: a, conversationID: conversationID, answers: answers, running: map[string]*callOutput{}}
 }
 
 // draft begins an attempt anew. Only a terminal is shown text before it is
@@ -81,7 +83,7 @@ func (v *view) message(m contract.Message) {
 		v.result(m)
 	default:
 		if m.About != "" {
-			v.notef(bold, "< %s", shorten(termtext.OneLine(m.About)))
+			v.notef(bold, "< %s", shorten(journal.OneLine(m.About)))
 			v.result(m)
 			return
 		}
@@ -151,6 +153,9 @@ func (v *view) result(m contract.Message) {
 	if hidden > 0 {
 		v.notef(faint, "  … %d more", hidden)
 	}
+	for _, file := range m.Attachments {
+		v.notef(bold, "  %s", termtext.Download(v.conversationID, file))
+	}
 }
 
 func (v *view) retry(r contract.Retry) {
@@ -162,7 +167,7 @@ func (v *view) notice(n contract.Notice) { v.notef(yellow, "%s", n.Message) }
 // summary says what the conversation has used between two of its states.
 func (v *view) summary(before, after contract.Conversation) {
 	for _, process := range after.Processes {
-		v.notef(faint, "Still running as a %s: %s", process.Mode, shorten(termtext.OneLine(process.Command)))
+		v.notef(faint, "Still running as a %s: %s", process.Mode, shorten(journal.OneLine(process.Command)))
 	}
 	from, to := before.Usage, after.Usage
 	used := contract.Usage{

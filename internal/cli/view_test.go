@@ -31,7 +31,7 @@ func TestAReplyIsPrintedOnce(t *testing.T) {
 		for terminal, want := range map[bool]string{true: c.onTerminal, false: "one two\n"} {
 			a := newTestApp(t, nil)
 			a.out.terminal = terminal
-			v := newView(a.app, true)
+			v := newView(a.app, "c", true)
 			for _, pieces := range c.attempts {
 				v.draft(contract.Draft{Text: pieces[0]})
 				for _, piece := range pieces[1:] {
@@ -47,7 +47,7 @@ func TestAReplyIsPrintedOnce(t *testing.T) {
 func TestCommandOutputIsBoundedAndShownOnce(t *testing.T) {
 	t.Parallel()
 	a := newTestApp(t, nil)
-	v := newView(a.app, true)
+	v := newView(a.app, "c", true)
 	v.toolOutput(contract.ToolOutput{CallID: "c", Text: "fir"})
 	v.toolOutput(contract.ToolOutput{CallID: "c", Text: "st\r\n" + strings.Repeat("x\n", 30)})
 	v.message(contract.Message{Role: "tool", ToolCallID: "c", IsError: true, Text: "[Exit 1.]\nfirst\nx"})

@@ -92,6 +92,16 @@ func (c *Client) Upload(ctx context.Context, path, name string, content io.Reade
 	return attachment, err
 }
 
+// Open is [Client.Download] for a reply that the caller reads and closes.
+func (c *Client) Open(ctx context.Context, path string) (*http.Response, error) {
+	response, err := c.Do(ctx, http.MethodGet, path, nil, nil)
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
+		defer func() { _ = response.Body.Close() }()
+		return nil, problemOf(response)
+	}
+	return response, err
+}
+
 // Download returns a reply that is not JSON.
 func (c *Client) Download(ctx context.Context, path string) ([]byte, error) {
 	response, err := c.Do(ctx, http.MethodGet, path, nil, nil)

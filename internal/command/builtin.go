@@ -11,6 +11,10 @@ func NewRegistry(service *conversation.Service) *Registry {
 	r.commands = []Command{
 		{Name: "new", Usage: "[title]", Description: "Start another conversation, in the same place", Anywhere: true, Run: b.start},
 		{Name: "clear", Description: "Empty this conversation", Run: b.clear},
+		{Name: "fork", Usage: "[title]", Description: "Go on in a copy of this conversation", Run: b.fork},
+		{Name: "rewind", Usage: "[message [files|keep]]", Description: "Go back to before one of your messages", Run: b.rewind},
+		{Name: "edit", Usage: "text", Description: "Replace your last message, and have it answered anew", Run: b.edit},
+		{Name: "retry", Description: "Go on with a turn that failed", Run: b.retry},
 		{Name: "stop", Description: "End the turn, with its jobs, sub-agents and workflows", Run: b.stop},
 		{Name: "status", Description: "Show the model, directory, context and cost", Run: b.status},
 		{Name: "model", Usage: "[provider/model]", Description: "Choose the model", Run: b.model},
@@ -22,6 +26,7 @@ func NewRegistry(service *conversation.Service) *Registry {
 		{Name: "compact", Usage: "[guidance]", Description: "Summarise the older messages to make room", Run: b.compact},
 		{Name: "cd", Usage: "[directory]", Description: "Work in another directory", Run: b.cd},
 		{Name: "rename", Usage: "title", Description: "Name this conversation", Run: b.rename},
+		{Name: "pin", Description: "Pin this conversation, or unpin it", Run: b.pin},
 		{Name: "resume", Usage: "[id|part of a title]", Description: "Go back to a conversation", Anywhere: true, Run: b.resume},
 		{Name: "tools", Description: "List the tools that the model has", Anywhere: true, Run: b.tools},
 		{Name: "help", Description: "List the commands", Anywhere: true, Run: r.help},

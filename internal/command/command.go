@@ -46,6 +46,8 @@ type Result struct {
 	// ConversationID, if set, is the conversation to show from now on.
 	ConversationID string
 	Choices        []Choice
+	// Draft, if set, is text for the person to edit and send.
+	Draft string
 }
 
 // Choice is a line to offer.

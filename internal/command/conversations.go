@@ -46,7 +46,7 @@ func (b builtins) resume(ctx context.Context, r Request) (Result, error) {
 	}
 	found, err := b.Store.Conversations.List(ctx, conversations.Page{AccountID: r.Account.ID, Limit: resumeSearched})
 	found = slices.DeleteFunc(found, func(c conversations.Conversation) bool {
-		return c.LastSeq == 0 && c.Title == "" || !strings.Contains(strings.ToLower(c.Title), strings.ToLower(r.Argument))
+		return !strings.Contains(strings.ToLower(c.Title), strings.ToLower(r.Argument))
 	})
 	switch {
 	case err != nil:

@@ -29,22 +29,13 @@ func (s *Service) Clear(ctx context.Context, id string) error {
 		if err := s.Store.Artifacts.IntendClear(ctx, id); err != nil {
 			return err
 		}
-		if err := s.Store.Waits.CancelOpen(ctx, id); err != nil { // a failed turn may have left some
-			return err
-		}
 		if _, err := s.Store.Goals.Delete(ctx, id); err != nil {
 			return err
 		}
 		if err := s.Store.Cards.RemoveAll(ctx, id); err != nil {
 			return err
 		}
-		if err := s.Store.Entries.Deactivate(ctx, id); err != nil {
-			return err
-		}
-		if err := s.Store.Conversations.Reset(ctx, id); err != nil {
-			return err
-		}
-		return s.appendEntry(ctx, c, 0, new(journal.Clear))
+		return s.branchOff(ctx, c, 0, new(journal.Clear))
 	})
 	if err != nil {
 		return err
@@ -52,6 +43,24 @@ func (s *Service) Clear(ctx context.Context, id string) error {
 	s.engine.Announce(c)
 	s.Projects.Tidy(ctx)
 	return nil
+}
+
+// branchOff leaves all that follows an entry of a locked, resting conversation,
+// and goes on from there.
+func (s *Service) branchOff(ctx context.Context, c conversations.Conversation, from int64, payloads ...journal.Payload) error {
+	if err := s.Store.Waits.CancelOpen(ctx, c.ID); err != nil { // a failed turn may have left some
+		return err
+	}
+	if err := s.Store.Entries.Deactivate(ctx, c.ID, from); err != nil {
+		return err
+	}
+	if err := s.Store.Attachments.Release(ctx, c.ID, from); err != nil {
+		return err
+	}
+	if err := s.Store.Conversations.Reset(ctx, c.ID); err != nil {
+		return err
+	}
+	return s.appendEntry(ctx, c, from, payloads...)
 }
 
 // move puts a conversation elsewhere, inside a transaction. A model that has
@@ -125,14 +134,31 @@ func (s *Service) requireAnswered(ctx context.Context, c conversations.Conversat
 }
 
 // appendEntry writes to the journal of a locked, resting conversation, under the fence.
-func (s *Service) appendEntry(ctx context.Context, c conversations.Conversation, parent int64, payload journal.Payload) (err error) {
-	entry := journal.Entry{Seq: c.LastSeq + 1, Parent: parent, At: time.Now()}
-	if entry.JSON, entry.Payload, err = journal.Encode(payload); err != nil {
+func (s *Service) appendEntry(ctx context.Context, c conversations.Conversation, parent int64, payloads ...journal.Payload) error {
+	added, err := chain(c.LastSeq+1, parent, payloads)
+	if err != nil {
 		return err
 	}
-	fence := conversations.Fence{ConversationID: c.ID, Write: 1, Leaf: c.Leaf, Appended: 1}
+	fence := conversations.Fence{ConversationID: c.ID, Write: 1, Leaf: c.Leaf, Appended: len(added)}
 	if fence.Epoch, err = s.Store.Conversations.Seize(ctx, c.ID); err != nil {
 		return err
 	}
-	return s.Store.Conversations.Commit(ctx, fence, func(ctx context.Context) error { return s.Store.Entries.Append(ctx, c.ID, entry) })
+	return s.Store.Conversations.Commit(ctx, fence, func(ctx context.Context) (err error) {
+		for i := 0; i < len(added) && err == nil; i++ {
+			err = s.Store.Entries.Append(ctx, c.ID, added[i])
+		}
+		return err
+	})
+}
+
+// chain makes entries that follow one another, numbered from seq.
+func chain(seq, parent int64, payloads []journal.Payload) (list []journal.Entry, err error) {
+	for _, payload := range payloads {
+		entry := journal.Entry{Seq: seq, Parent: parent, At: time.Now()}
+		if entry.JSON, entry.Payload, err = journal.Encode(payload); err != nil {
+			return nil, err
+		}
+		list, parent, seq = append(list, entry), seq, seq+1
+	}
+	return list, nil
 }

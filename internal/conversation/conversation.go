@@ -8,29 +8,35 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"sync"
 
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/sweep"
 	"github.com/elowend/elowen/internal/turn"
 )
 
-const (
-	defaultCore   = "assistant"
-	maxTitleRunes = 120
-)
+const defaultCore = "assistant"
 
 // Service creates and changes conversations, with the rights of their account.
 type Service struct {
 	turn.Config
 	engine *turn.Engine
+	titler *sweep.Sweeper
+	// rewinding has the ids of the conversations whose rewind is under way.
+	rewinding sync.Map
 }
 
 // New returns the service of an engine's conversations.
-func New(engine *turn.Engine) *Service { return &Service{engine.Config, engine} }
+func New(engine *turn.Engine) *Service {
+	s := &Service{Config: engine.Config, engine: engine}
+	s.titler = sweep.New(s.Logger, s.Store.Conversations.TitlesDue, s.entitle)
+	engine.AfterRun = append(engine.AfterRun, s.hintTitle)
+	return s
+}
 
 // Own returns one of an account's conversations. Another's does not exist.
 // Outside a transaction, it restores one that is archived.
@@ -52,6 +58,9 @@ func (s *Service) Create(ctx context.Context, owner accounts.Account, want conve
 	}
 	if want.Title, err = tidyTitle(want.Title); err != nil {
 		return c, err
+	}
+	if want.Title == "" && s.Settings.Current().ModelTitles {
+		want.TitleTries = titleTries
 	}
 	place, err := s.Projects.Locate(ctx, owner, project.Place{ProjectID: want.ProjectID, WorkDir: want.WorkDir})
 	if err != nil {
@@ -157,12 +166,4 @@ func (s *Service) Stop(ctx context.Context, c conversations.Conversation) error 
 		s.engine.AwaitHalt(ctx, c.ID)
 	}
 	return err
-}
-
-func tidyTitle(title string) (string, error) {
-	title = strings.Join(strings.Fields(title), " ")
-	if length := utf8.RuneCountInString(title); length > maxTitleRunes {
-		return "", fault.New(fault.Invalid, "title_too_long", "the title has %d characters, and the limit is %d", length, maxTitleRunes)
-	}
-	return title, nil
 }

@@ -232,6 +232,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.background(d.parts.Computers.Run)
 	d.background(d.parts.Manager.Run)
 	d.background(d.parts.Retention.Run)
+	d.background(d.parts.Conversations.WriteTitles)
+	d.background(d.parts.Conversations.Prune)
 	d.background(func(ctx context.Context) { d.parts.Projects.SweepArtifacts(ctx, d.Logger) })
 	d.background(d.parts.Sandboxes.Run)
 	server := &http.Server{

@@ -75,7 +75,7 @@ func (s *Service) Launch(ctx context.Context, parent conversations.Conversation,
 func childOptions(parent conversations.Conversation, plan Plan, name string) conversations.Options {
 	scope := ScopeOf(parent).Narrowed(plan.scope)
 	return conversations.Options{
-		AccountID: parent.AccountID, ProjectID: parent.ProjectID, SearchPath: parent.SearchPath, Core: parent.Core,
+		AccountID: parent.AccountID, ProjectID: parent.ProjectID, SearchPath: parent.SearchPath, Core: parent.Core, Family: parent.Family,
 		Title: journal.Title(cmp.Or(name, plan.Text)), WorkDir: plan.workDir, Model: plan.model, ReasoningLevel: plan.level,
 		Descent: conversations.Descent{
 			Ancestors: parent.Lineage(), Tools: scope.Tools, ReadOnly: scope.ReadOnly,
@@ -124,22 +124,19 @@ func (s *Service) inherit(ctx context.Context, childID string, branch []journal.
 		err = add(branch[i])
 	}
 	// A person can start a workflow in the middle of a round.
-	for _, call := range state.Pending() {
-		err = cmp.Or(err, add(next(&journal.Result{CallID: call.ID, Text: "Not run here.", IsError: true})))
-	}
-	if state.InTurn {
-		err = cmp.Or(err, add(next(&journal.End{Outcome: journal.OutcomeDone})))
+	for _, payload := range state.Closing() {
+		err = cmp.Or(err, add(next(payload)))
 	}
 	return leaf, cmp.Or(err, s.Store.Conversations.SetInheritedLeaf(ctx, childID, leaf))
 }
 
-// inherited drops what is the parent's alone: usage, and proof of delivery.
+// inherited drops what is the parent's alone: usage, proof of delivery, and files.
 func inherited(payload journal.Payload) journal.Payload {
 	switch p := payload.(type) {
 	case *journal.Input:
 		p.ResultID = ""
 	case *journal.Result:
-		p.ResultID = ""
+		p.ResultID, p.Undo, p.Attachments = "", nil, nil
 	case *journal.Reply:
 		p.Usage = journal.Usage{}
 	case *journal.Compaction:

@@ -24,7 +24,7 @@ type Scope struct {
 	OutputDir string
 	// Path is the PATH of commands. If it is empty, they get this process's.
 	Path string
-	// ReadOnly refuses WriteFile.
+	// ReadOnly refuses every change of a file.
 	ReadOnly bool
 }
 

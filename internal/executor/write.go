@@ -61,6 +61,47 @@ func verify(location, expect string) (fs.FileInfo, error) {
 	return info, err
 }
 
+// AppendFile implements [sdk.Executor].
+func (h *Host) AppendFile(_ context.Context, path string, data []byte, size int64) error {
+	location, err := h.writable(path)
+	if err != nil {
+		return err
+	}
+	file, info, err := openRegular(location, os.O_RDWR)
+	if err != nil {
+		return pathError(path, err)
+	}
+	if err = sdk.ErrChanged; info.Size() == size {
+		_, err = file.WriteAt(data, size)
+	}
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return pathError(path, err)
+	}
+	return nil
+}
+
+// RemoveFile implements [sdk.Executor].
+func (h *Host) RemoveFile(_ context.Context, path, expect string) error {
+	location, err := h.writable(path)
+	if err != nil {
+		return err
+	}
+	dir, err := openDirectory(filepath.Dir(location))
+	if err != nil {
+		return pathError(path, err)
+	}
+	defer dir.close()
+	dir.lock()
+	if _, err = verify(location, expect); err == nil {
+		err = dir.root.Remove(filepath.Base(location))
+	}
+	if err != nil {
+		return pathError(path, err)
+	}
+	_ = dir.file.Sync() // not every file system can
+	return nil
+}
+
 // StoreOutput implements [sdk.Executor]. Storing a name again replaces it.
 func (h *Host) StoreOutput(_ context.Context, name string, data []byte) (string, error) {
 	if !filepath.IsLocal(name) || name != filepath.Base(name) {

@@ -65,6 +65,9 @@ func Printable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
+// OneLine replaces each run of white space with one space, and trims the ends.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // Title is the start of a text, on one line.
 func Title(text string) string {
 	const maxTitleRunes = 60

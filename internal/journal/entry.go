@@ -26,6 +26,7 @@ const (
 	KindEnd        Kind = "end"
 	KindCommand    Kind = "command"
 	KindClear      Kind = "clear"
+	KindRewind     Kind = "rewind"
 )
 
 // Payload is the content of an entry: a pointer to one of this package's
@@ -85,6 +86,8 @@ func Decode(kind Kind, version int, stored []byte) (Payload, error) {
 		payload = new(Command)
 	case KindClear:
 		payload = new(Clear)
+	case KindRewind:
+		payload = new(Rewind)
 	default:
 		return nil, fmt.Errorf("entry kind %q is unknown to this build: upgrade Elowen", kind)
 	}

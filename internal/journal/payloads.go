@@ -27,6 +27,7 @@ type SetupReason string
 // The reasons for a new setup.
 const (
 	SetupStart      SetupReason = "start"
+	SetupRewind     SetupReason = "rewind"
 	SetupModel      SetupReason = "model"
 	SetupTools      SetupReason = "tools"
 	SetupMode       SetupReason = "mode"
@@ -56,6 +57,7 @@ const (
 	SourceGoal     Source = "goal"    // the next turn towards a goal
 	SourceCompact  Source = "compact" // a request for a summary, which is only ever queued
 	SourceMove     Source = "move"    // the conversation works elsewhere from here on
+	SourceRetry    Source = "retry"   // a person has asked to go on with a turn that failed
 )
 
 // Speaks reports whether the source is whom the agent works for. Input from any
@@ -89,7 +91,7 @@ type Input struct {
 	Load []string `json:"load,omitempty"`
 }
 
-// Attachment is a file that came with an input.
+// Attachment is a file that the server keeps for an entry.
 type Attachment struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
@@ -152,6 +154,10 @@ type Result struct {
 	IsError bool    `json:"isError,omitempty"`
 	// Diff shows people what the call changed in a file.
 	Diff string `json:"diff,omitempty"`
+	// Undo lets a rewind take that back.
+	Undo []Undo `json:"undo,omitempty"`
+	// Attachments are the files that the call has handed to the person.
+	Attachments []Attachment `json:"attachments,omitempty"`
 	// ResultID proves that a foreground delegation's result has been delivered.
 	ResultID string `json:"resultId,omitempty"`
 	// Plan, when set, is the conversation's plan from here on.

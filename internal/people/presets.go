@@ -8,6 +8,7 @@ import (
 
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/ids"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/audit"
@@ -19,7 +20,7 @@ var errStalePreset = fault.New(fault.Conflict, "stale_revision", "the preset has
 // SavePreset creates a preset or, given an id and the revision that was read,
 // replaces one. Its accounts change in the same transaction.
 func (s *Service) SavePreset(ctx context.Context, preset presets.Preset, values settings.Patch) (saved presets.Preset, err error) {
-	if preset.Name = strings.Join(strings.Fields(preset.Name), " "); preset.Name == "" {
+	if preset.Name = journal.OneLine(preset.Name); preset.Name == "" {
 		return saved, fault.New(fault.Invalid, "invalid_preset", "a preset needs a name")
 	}
 	if preset.Settings, err = settings.ReadLayer("").Patched(values); err != nil {

@@ -13,9 +13,6 @@ import (
 	"github.com/elowend/elowen/internal/store/conversations"
 )
 
-// PlanFile names the copy of a conversation's plan among its stored outputs.
-const PlanFile = "plan.md"
-
 const (
 	tidyEvery = time.Hour
 	// removalPatience keeps a computer that does not answer from holding up the others.
@@ -35,7 +32,7 @@ func (s *Service) Tidy(ctx context.Context) {
 // Move puts a locked conversation elsewhere. The copy of its plan that it leaves
 // behind is removed after the commit, and its next run makes one in the new place.
 func (s *Service) Move(ctx context.Context, conversationID string, to Place) error {
-	if err := s.store.Artifacts.IntendLeaving(ctx, conversationID, to.ProjectID, PlanFile); err != nil {
+	if err := s.store.Artifacts.IntendLeaving(ctx, conversationID, to.ProjectID); err != nil {
 		return err
 	}
 	return s.store.Conversations.Move(ctx, conversationID, to.ProjectID, to.WorkDir)
@@ -94,6 +91,11 @@ func (s *Service) carryOut(ctx context.Context, target string) (failures error) 
 }
 
 func (s *Service) removeArtifacts(ctx context.Context, target string, intent artifacts.Intent) error {
+	if intent.Referred {
+		return nil
+	} else if intent.Path != "" {
+		return removeAttachment(intent.Path)
+	}
 	removal := remote.Removal{Scope: remote.Scope{Outputs: intent.ConversationID}, Whole: intent.Whole, Name: intent.Name, Age: intent.Age}
 	if target == artifacts.Server {
 		c := conversations.Conversation{ID: intent.ConversationID, Options: conversations.Options{AccountID: intent.AccountID}}

@@ -14,7 +14,7 @@ import (
 // a host project. If no sandbox can start, its executor refuses.
 func (s *Service) sandboxTarget(c conversations.Claim) Target {
 	key := sandbox.Key{AccountID: c.AccountID, ProjectID: c.ProjectID, ReadOnly: c.Restricted()}
-	scope := remote.Scope{WorkDir: c.WorkDir, Outputs: s.home.Outputs(c.AccountID, c.RootID())}
+	scope := remote.Scope{WorkDir: c.WorkDir, Outputs: s.home.Outputs(c.AccountID, c.FamilyID())}
 	if c.ProjectKind == string(sdk.ProjectHost) { // a client's PATH names nothing in a managed project
 		scope.SearchPath = c.SearchPath
 	}

@@ -33,7 +33,7 @@ type File struct {
 // FindFiles returns the paths below a conversation's directory that hold a text
 // of up to 100 characters, in any letter case, the likeliest first.
 func (s *Service) FindFiles(ctx context.Context, account accounts.Account, c conversations.Conversation, text string, limit int) ([]File, error) {
-	target, err := s.targetFor(ctx, account, c)
+	target, err := s.TargetFor(ctx, account, c)
 	if err != nil {
 		return nil, err
 	} else if err := target.Refusal(ctx); err != nil {

@@ -70,16 +70,16 @@ func (s *Service) Target(c conversations.Claim) Target {
 func (s *Service) computerExecutor(c conversations.Conversation, root string) *remote.Executor {
 	reach := func(ctx context.Context) (*remote.Peer, error) { return s.Computers.Reach(ctx, c.ProjectID) }
 	return remote.On(reach, remote.Scope{
-		WorkDir: c.WorkDir, Root: root, Outputs: c.RootID(), SearchPath: c.SearchPath, ReadOnly: c.Restricted(),
+		WorkDir: c.WorkDir, Root: root, Outputs: c.FamilyID(), SearchPath: c.SearchPath, ReadOnly: c.Restricted(),
 	})
 }
 
 func (s *Service) serverScope(c conversations.Conversation) executor.Scope {
-	return executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.home.Outputs(c.AccountID, c.RootID())}
+	return executor.Scope{WorkDir: c.WorkDir, Denied: s.denied, OutputDir: s.home.Outputs(c.AccountID, c.FamilyID())}
 }
 
 // ServerOutputs returns an executor that reaches what the server keeps for a
-// conversation, and nothing else. A tree of sub-agents shares its root's.
+// conversation, and nothing else. Its forks and sub-agents share that.
 func (s *Service) ServerOutputs(c conversations.Conversation) sdk.Executor {
 	return executor.New(s.serverScope(c))
 }
@@ -89,9 +89,9 @@ func (s *Service) ServerOutputs(c conversations.Conversation) sdk.Executor {
 func (s *Service) Outputs(ctx context.Context, c conversations.Conversation) (_ sdk.Executor, dir string, err error) {
 	kind, err := s.kindOf(ctx, c.ProjectID)
 	if kind == sdk.ProjectLocal {
-		return s.computerExecutor(c, c.WorkDir), computer.OutputDir(c.RootID()), err
+		return s.computerExecutor(c, c.WorkDir), computer.OutputDir(c.FamilyID()), err
 	}
-	return s.ServerOutputs(c), s.home.Outputs(c.AccountID, c.RootID()), err
+	return s.ServerOutputs(c), s.home.Outputs(c.AccountID, c.FamilyID()), err
 }
 
 // kindOf remembers its answers, since a project's kind never changes.
@@ -115,8 +115,8 @@ func (s *Service) Offline(ctx context.Context, projectID string) bool {
 	return errors.Is(err, remote.ErrOffline)
 }
 
-// targetFor returns the target that a turn of the conversation would get now.
-func (s *Service) targetFor(ctx context.Context, account accounts.Account, c conversations.Conversation) (Target, error) {
+// TargetFor returns the target that a turn of the conversation would get now.
+func (s *Service) TargetFor(ctx context.Context, account accounts.Account, c conversations.Conversation) (Target, error) {
 	own, err := s.store.Projects.ListFor(ctx, account.ID)
 	if err != nil {
 		return Target{}, err
@@ -131,7 +131,7 @@ func (s *Service) targetFor(ctx context.Context, account accounts.Account, c con
 // CheckDir refuses a directory that a conversation's sandbox or computer does not
 // have under its root. For a computer that is away it fails with [remote.ErrOffline].
 func (s *Service) CheckDir(ctx context.Context, account accounts.Account, c conversations.Conversation, dir string) error {
-	target, err := s.targetFor(ctx, account, c)
+	target, err := s.TargetFor(ctx, account, c)
 	if err != nil || !target.Linked {
 		return err
 	}

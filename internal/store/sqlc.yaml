@@ -24,7 +24,7 @@ sql:
   - {<<: *repository, queries: archives/queries.sql, gen: {go: {<<: *options, out: archives/internal/query}}}
   - {<<: *repository, queries: imports/queries.sql, gen: {go: {<<: *options, out: imports/internal/query}}}
   - {<<: *repository, queries: audit/queries.sql, gen: {go: {<<: *options, out: audit/internal/query}}}
-  - {<<: *repository, queries: conversations/queries.sql, gen: {go: {<<: *options, out: conversations/internal/query}}}
+  - {<<: *repository, queries: [conversations/queries.sql, conversations/managing.sql], gen: {go: {<<: *options, out: conversations/internal/query}}}
   - {<<: *repository, queries: entries/queries.sql, gen: {go: {<<: *options, out: entries/internal/query}}}
   - {<<: *repository, queries: factors/queries.sql, gen: {go: {<<: *options, out: factors/internal/query}}}
   - {<<: *repository, queries: cards/queries.sql, gen: {go: {<<: *options, out: cards/internal/query}}}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
@@ -13,11 +14,11 @@ func CardLines(card sdk.Card) (lines []string) {
 		lines = strings.Split(text, "\n")
 	}
 	for _, field := range card.Fields {
-		lines = append(lines, OneLine(Strip(field.Label+": "+field.Value)))
+		lines = append(lines, journal.OneLine(Strip(field.Label+": "+field.Value)))
 	}
 	marks := map[sdk.ItemState]string{sdk.ItemPending: "[ ] ", sdk.ItemActive: "[>] ", sdk.ItemDone: "[x] "}
 	for _, item := range card.Items {
-		lines = append(lines, marks[item.State]+OneLine(Strip(item.Text)))
+		lines = append(lines, marks[item.State]+journal.OneLine(Strip(item.Text)))
 	}
 	return lines
 }

@@ -45,9 +45,6 @@ func Strip(text string) string {
 	return strings.ReplaceAll(Harmless(strings.TrimRight(text, "\r")), "\r\n", "\n")
 }
 
-// OneLine replaces each run of white space with one space.
-func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // Indent moves every line in by two spaces.
 func Indent(text string) string {
 	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\r\n"), "\n", "\n  ")

@@ -62,6 +62,11 @@ func Rules(rules ...contract.Rule) string {
 	return strings.Join(texts, ", ")
 }
 
+// Download says how to get a file that a tool has shared.
+func Download(conversationID string, file contract.Attachment) string {
+	return "Save it with: elowen conversation download " + conversationID + " " + file.ID
+}
+
 // JSON is for values that came from JSON, and so cannot fail to encode.
 func JSON(value any) string {
 	var text strings.Builder

@@ -103,6 +103,9 @@ func (m *model) runCommand(line string) tea.Cmd {
 		if line == "/help" {
 			m.transcript.Add(m.keyHelp()...)
 		}
+		if c.Draft != "" && m.composer.Empty() {
+			m.composer.Set(c.Draft)
+		}
 		m.offer(c.Choices)
 		if c.next.ID == "" {
 			return m.dispatchNext()

@@ -101,16 +101,11 @@ func (r *run) enterInput(input journal.Input, stopped bool) error {
 		input.Text, input.IsError = r.inlineResult(input.ResultID, input.Text, input.IsError)
 	}
 	r.addImages(&input)
-	r.sendAttachments(&input)
-	if err := r.checkLink(); err != nil && !stopped {
+	if err := cmp.Or(r.deliverAttachments(&input), r.checkLink()); err != nil && !stopped {
 		return err
 	}
 	if err := r.stage(&input); err != nil {
 		return err
-	}
-	for _, attachment := range input.Attachments {
-		seq := r.leaf
-		r.stageWrite(func(ctx context.Context) error { return r.Store.Attachments.Refer(ctx, attachment.ID, seq) })
 	}
 	if input.Source == journal.SourceShell {
 		return r.stageCommand(&input, stopped)

@@ -104,6 +104,7 @@ func (c *call) finish(o outcome) {
 		c.result.Text += "\n\n" + result.Note
 	}
 	c.result.Plan, c.result.Load = c.newPlan, result.Load
+	c.keepFiles(result)
 	for _, image := range result.Images {
 		c.result.Images = append(c.result.Images, journal.Image(image))
 	}

@@ -83,23 +83,3 @@ func (r *run) countActivity(c *call) {
 	}
 	r.stageLedger(func(ctx context.Context) error { return r.Store.Computers.Count(ctx, id, commands, edits) })
 }
-
-// sendAttachments copies an input's uploads to the computer, where its tools
-// can read them. One that is too large keeps its path on the server.
-func (r *run) sendAttachments(input *journal.Input) {
-	if r.place.Computer == "" {
-		return
-	}
-	input.Attachments = slices.Clone(input.Attachments)
-	for i, a := range input.Attachments {
-		data, err := r.Projects.ServerOutputs(r.Conversation).ReadFile(r.writing, a.Path, remote.MaxFileBytes)
-		if err == nil {
-			a.Path, err = r.place.Executor.StoreOutput(r.writing, a.ID+"-"+a.Name, data)
-		}
-		if err != nil {
-			input.After = append(input.After, fmt.Sprintf("The attachment %q could not be copied to the computer: %v", a.Name, err))
-			continue
-		}
-		input.Attachments[i] = a
-	}
-}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
-	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/waits"
 	"github.com/elowend/elowen/plugins/sdk"
@@ -47,7 +46,7 @@ func (r *run) copyPlan() (err error) {
 	if r.plan.path != "" || r.ParentID() != "" || (!r.PlanMode && r.plan.text == "") {
 		return nil
 	}
-	if r.plan.path, err = r.place.Executor.StoreOutput(r.writing, project.PlanFile, []byte(r.plan.text)); err == nil {
+	if r.plan.path, err = r.place.Executor.StoreOutput(r.writing, r.PlanFile(), []byte(r.plan.text)); err == nil {
 		return nil
 	}
 	if r.plan.path = ""; r.checkLink() != nil || !r.PlanMode {

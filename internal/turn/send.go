@@ -47,32 +47,45 @@ func (m Message) validate(to conversations.Conversation) error {
 // Send accepts a message, and returns its input's id once it is committed. A
 // repeated client id returns the first id and adds nothing.
 func (e *Engine) Send(ctx context.Context, c conversations.Conversation, m Message) (string, error) {
-	if err := m.validate(c); err != nil {
+	input, err := e.Compose(ctx, c, m)
+	if err != nil {
 		return "", err
-	}
-	if err := e.Door.Ready(ctx, c.Model); err != nil {
-		return "", err
-	}
-	input := &journal.Input{Source: journal.SourceUser, ID: ids.New(), ClientID: m.ClientID, Text: m.Text}
-	for _, id := range m.AttachmentIDs {
-		attachment, err := e.Store.Attachments.Get(ctx, c.ID, journal.Printable(id))
-		if err != nil {
-			return "", err
-		}
-		input.Attachments = append(input.Attachments, attachment)
 	}
 	return e.accept(ctx, c, input, journal.Title(m.Text))
 }
 
+// Compose checks a message, and returns the input that it would be.
+func (e *Engine) Compose(ctx context.Context, c conversations.Conversation, m Message) (*journal.Input, error) {
+	if err := m.validate(c); err != nil {
+		return nil, err
+	}
+	if err := e.Door.Ready(ctx, c.Model); err != nil {
+		return nil, err
+	}
+	input := &journal.Input{Source: journal.SourceUser, ID: ids.New(), ClientID: m.ClientID, Text: m.Text}
+	for _, id := range m.AttachmentIDs {
+		attachment, err := e.Store.Attachments.Use(ctx, c.ID, journal.Printable(id))
+		if err != nil {
+			return nil, err
+		}
+		input.Attachments = append(input.Attachments, attachment)
+	}
+	return input, nil
+}
+
+// InboxKey is the key of a person's input.
+func InboxKey(input *journal.Input) string {
+	if input.ClientID != "" {
+		return "client:" + input.ClientID
+	}
+	return "message:" + input.ID
+}
+
 // accept queues a person's input. A conversation without a title takes the given one.
 func (e *Engine) accept(ctx context.Context, c conversations.Conversation, input *journal.Input, title string) (string, error) {
-	key := "message:" + input.ID
-	if input.ClientID != "" {
-		key = "client:" + input.ClientID
-	}
 	var id string
 	accept := func(ctx context.Context) (err error) {
-		id, err = e.Store.Inbox.Accept(ctx, c.ID, key, input, title)
+		id, err = e.Store.Inbox.Accept(ctx, c.ID, InboxKey(input), input, title)
 		return err
 	}
 	if c.Status == conversations.Idle && e.acceptAtRest(c.ID, accept) {

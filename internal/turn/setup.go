@@ -77,7 +77,7 @@ func (r *run) stageFreshSetup(setup journal.Setup, reason journal.SetupReason) e
 func (r *run) prompt(target *door.Target) provider.Prompt {
 	setup := r.state.Setup
 	// A fork shares its parent's cache key.
-	prompt := provider.Prompt{Model: target.Model, BaseURL: target.BaseURL, CacheKey: r.RootID(), Schemas: &r.schemas}
+	prompt := provider.Prompt{Model: target.Model, BaseURL: target.BaseURL, CacheKey: r.FamilyID(), Schemas: &r.schemas}
 	if target.Model.Ref() == setup.Model { // a fallback may not know the level
 		prompt.ReasoningLevel = setup.ReasoningLevel
 	}

@@ -48,6 +48,7 @@ func (r *run) stage(payload journal.Payload) error {
 	entry := journal.Entry{Seq: r.LastSeq, Parent: r.leaf, At: time.Now().Truncate(time.Microsecond), Payload: payload, JSON: stored}
 	r.apply(entry)
 	r.entries, r.dirty = append(r.entries, entry), true
+	r.referToAttachments(entry)
 	return nil
 }
 

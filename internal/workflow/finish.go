@@ -55,7 +55,7 @@ func (e *Engine) describe(ctx context.Context, w workflows.Workflow, nodes []wor
 			fmt.Fprintf(&text, " (sub-agent %s)", node.ChildID)
 		}
 		if node.Failure != "" {
-			text.WriteString(". " + strings.Join(strings.Fields(journal.FirstRunes(node.Failure, maxFailureRunes)), " "))
+			text.WriteString(". " + journal.OneLine(journal.FirstRunes(node.Failure, maxFailureRunes)))
 		}
 		if detail, finished := details[node.ID]; summary && finished && !slices.Contains(needed, node.ID) {
 			fmt.Fprintf(&handovers, "\n\n<node id=%q whole-result=%q>\n%s\n</node>", node.ID, detail.ResultPath, detail.Handover)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/elowend/elowen/internal/delegation"
@@ -76,7 +75,7 @@ func complete(graph sdk.Graph) (sdk.Graph, error) {
 		}
 		graph.Title, graph.Nodes = cmp.Or(graph.Title, parsed.Title), parsed.Nodes
 	}
-	graph.Title = cmp.Or(strings.Join(strings.Fields(journal.Printable(graph.Title)), " "), "Workflow")
+	graph.Title = cmp.Or(journal.OneLine(journal.Printable(graph.Title)), "Workflow")
 	if utf8.RuneCountInString(graph.Title) > MaxTitleRunes {
 		return graph, refuse("the title has more than %d characters", MaxTitleRunes)
 	}

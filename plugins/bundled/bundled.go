@@ -8,6 +8,7 @@ import (
 	"github.com/elowend/elowen/plugins/project"
 	"github.com/elowend/elowen/plugins/runtimecontext"
 	"github.com/elowend/elowen/plugins/sdk"
+	"github.com/elowend/elowen/plugins/share"
 	"github.com/elowend/elowen/plugins/subagent"
 	"github.com/elowend/elowen/plugins/terminal"
 	"github.com/elowend/elowen/plugins/toolsearch"
@@ -18,6 +19,7 @@ func Plugins() []sdk.Plugin {
 	return []sdk.Plugin{
 		files.New(),
 		terminal.New(),
+		share.New(),
 		askuser.New(),
 		runtimecontext.New(),
 		subagent.New(),

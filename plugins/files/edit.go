@@ -57,7 +57,12 @@ func edit(ctx context.Context, call sdk.Call, in editInput) (sdk.Result, error) 
 	if err := call.Executor().WriteFile(ctx, in.FilePath, change.data, digest); err != nil {
 		return sdk.Result{}, adviseOnChange(err)
 	}
-	return sdk.Result{Text: describe(in, change), Diff: shownDiff(in.FilePath, file.Data, change.data), Remember: seen(file.Path, change.data)}, nil
+	return sdk.Result{
+		Text:     describe(in, change),
+		Diff:     shownDiff(in.FilePath, file.Data, change.data),
+		Undo:     []sdk.Undo{sdk.UndoChange(file.Path, file.Data, change.data)},
+		Remember: seen(file.Path, change.data),
+	}, nil
 }
 
 func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

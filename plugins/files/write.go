@@ -46,9 +46,14 @@ func write(ctx context.Context, call sdk.Call, in writeInput) (sdk.Result, error
 	if err := call.Executor().WriteFile(ctx, in.FilePath, data, digest); err != nil {
 		return sdk.Result{}, adviseOnChange(err)
 	}
+	undo := sdk.UndoCreation(file.Path, data)
+	if digest != "" {
+		undo = sdk.UndoChange(file.Path, file.Data, data)
+	}
 	return sdk.Result{
 		Text:     fmt.Sprintf("%s %s (%s).", verb, in.FilePath, counted(len(data), "byte")),
 		Diff:     shownDiff(in.FilePath, file.Data, data),
+		Undo:     []sdk.Undo{undo},
 		Remember: seen(file.Path, data),
 	}, nil
 }

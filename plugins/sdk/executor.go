@@ -30,6 +30,11 @@ type Executor interface {
 	// it. The file must have the [Digest] in expect, or be absent if expect is
 	// empty; otherwise the error is [ErrChanged]. Missing directories are made.
 	WriteFile(ctx context.Context, path string, data []byte, expect string) error
+	// AppendFile adds to a file that has size bytes; otherwise the error is [ErrChanged].
+	AppendFile(ctx context.Context, path string, data []byte, size int64) error
+	// RemoveFile deletes a file that has the [Digest] in expect; otherwise the
+	// error is [ErrChanged].
+	RemoveFile(ctx context.Context, path, expect string) error
 
 	// ListDir returns a directory's first limit entries by name.
 	ListDir(ctx context.Context, path string, limit int) (Listing, error)

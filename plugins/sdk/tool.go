@@ -120,6 +120,10 @@ type Result struct {
 	Note string
 	// Diff shows people, and not the model, what changed in a file: a unified diff.
 	Diff string
+	// Undo lets a rewind take back what the call changed in files.
+	Undo []Undo
+	// Files are handed to the person, who finds them with the result. The model does not see them.
+	Files []File
 	// ResultID is set in a [Handle]'s result, and marks that as delivered.
 	ResultID string
 	// Load names deferred tools that the model is shown in full from now on.

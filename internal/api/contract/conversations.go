@@ -8,7 +8,7 @@ type NewConversation struct {
 	WorkDir        string `json:"workDir,omitempty" doc:"Absolute. By default the project's directory."`
 	Model          string `json:"model,omitempty" doc:"provider/model, or an id that one provider offers."`
 	ReasoningLevel string `json:"reasoningLevel,omitempty"`
-	Title          string `json:"title,omitempty" maxLength:"120"`
+	Title          string `json:"title,omitempty" doc:"At most 120 characters, once white space is collapsed."`
 	Core           string `json:"core,omitempty"`
 	SearchPath     string `json:"searchPath,omitempty" maxLength:"32768" doc:"The PATH of its commands."`
 	Yolo           bool   `json:"yolo,omitempty" doc:"Allow whatever would ask."`
@@ -19,7 +19,7 @@ type NewConversation struct {
 // ConversationChange sets the fields that it has. A new model holds from the
 // next turn, and the switches from the next call.
 type ConversationChange struct {
-	Title          *string `json:"title,omitempty" maxLength:"120"`
+	Title          *string `json:"title,omitempty" doc:"At most 120 characters, once white space is collapsed."`
 	Model          *string `json:"model,omitempty"`
 	ReasoningLevel *string `json:"reasoningLevel,omitempty"`
 	SearchPath     *string `json:"searchPath,omitempty" maxLength:"32768"`
@@ -103,7 +103,7 @@ type Message struct {
 	Text        string       `json:"text"`
 	InputID     string       `json:"inputId,omitempty"`
 	ClientID    string       `json:"clientId,omitempty"`
-	Attachments []Attachment `json:"attachments,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty" doc:"What was sent with it, or what a tool has shared."`
 	Reasoning   string       `json:"reasoning,omitempty"`
 	Model       string       `json:"model,omitempty"`
 	Finish      string       `json:"finish,omitempty" enum:"stop,length,filtered,stopped"`
@@ -126,7 +126,7 @@ type ToolCall struct {
 	RawArguments string `json:"rawArguments,omitempty" doc:"What the model wrote, when that was not a JSON object."`
 }
 
-// Attachment is an uploaded file.
+// Attachment is a file that was uploaded or shared.
 type Attachment struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`

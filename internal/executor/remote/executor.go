@@ -109,6 +109,18 @@ func (e *Executor) WriteFile(ctx context.Context, path string, data []byte, expe
 	return err
 }
 
+// AppendFile implements [sdk.Executor].
+func (e *Executor) AppendFile(ctx context.Context, path string, data []byte, size int64) error {
+	_, err := e.do(ctx, Operation{Name: opAppendFile, Path: path, Data: data, Offset: size})
+	return err
+}
+
+// RemoveFile implements [sdk.Executor].
+func (e *Executor) RemoveFile(ctx context.Context, path, expect string) error {
+	_, err := e.do(ctx, Operation{Name: opRemoveFile, Path: path, Expect: expect})
+	return err
+}
+
 // StoreOutput implements [sdk.Executor].
 func (e *Executor) StoreOutput(ctx context.Context, name string, data []byte) (string, error) {
 	a, err := e.do(ctx, Operation{Name: opStoreOutput, Path: name, Data: data})

@@ -17,6 +17,8 @@ const (
 	opReadChunk   = "readChunk"
 	opReadPDF     = "readPDF"
 	opWriteFile   = "writeFile"
+	opAppendFile  = "appendFile"
+	opRemoveFile  = "removeFile"
 	opStoreOutput = "storeOutput"
 	opListDir     = "listDir"
 	opGlob        = "glob"
@@ -37,7 +39,9 @@ type Operation struct {
 
 // Mutates reports whether it changes the person's files. Storing an output does
 // not, and is safe to repeat.
-func (o Operation) Mutates() bool { return o.Name == opWriteFile }
+func (o Operation) Mutates() bool {
+	return o.Name == opWriteFile || o.Name == opAppendFile || o.Name == opRemoveFile
+}
 
 // Answer is what came of an [Operation].
 type Answer struct {
@@ -62,6 +66,10 @@ func Perform(ctx context.Context, executor sdk.Executor, o Operation) (a Answer)
 		a.Chunk.Data, err = executor.ReadPDF(ctx, o.Path)
 	case opWriteFile:
 		err = executor.WriteFile(ctx, o.Path, o.Data, o.Expect)
+	case opAppendFile:
+		err = executor.AppendFile(ctx, o.Path, o.Data, o.Offset)
+	case opRemoveFile:
+		err = executor.RemoveFile(ctx, o.Path, o.Expect)
 	case opStoreOutput:
 		a.Chunk.Path, err = executor.StoreOutput(ctx, o.Path, o.Data)
 	case opListDir:

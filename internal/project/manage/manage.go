@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/sync/singleflight"
@@ -53,7 +52,7 @@ func (s *Service) Create(ctx context.Context, who accounts.Account, name string,
 	invalid := func(why string) (projects.Project, error) {
 		return projects.Project{}, fault.New(fault.Invalid, "invalid_project", "%s", why)
 	}
-	switch name = strings.Join(strings.Fields(journal.Printable(name)), " "); {
+	switch name = journal.OneLine(journal.Printable(name)); {
 	case name == "" || utf8.RuneCountInString(name) > maxNameRunes:
 		return invalid("a project needs a name, of at most 120 characters")
 	case kind == sdk.ProjectManaged && path != "":

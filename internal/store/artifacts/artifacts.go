@@ -1,5 +1,5 @@
 // Package artifacts stores the file work that commits have made due. Deleting a
-// conversation adds its own intents, by a trigger.
+// conversation or an attachment adds its own intents, by a trigger.
 package artifacts
 
 import (
@@ -26,6 +26,9 @@ type Intent struct {
 	Name string
 	// Age needs no clock to agree with the database's.
 	Age time.Duration
+	// Path, if set, is all that goes: an attachment's file, unless it is still Referred to.
+	Path     string
+	Referred bool
 }
 
 // Store is the repository.
@@ -34,15 +37,16 @@ type Store struct{ q *query.Queries }
 // New returns the repository of a database.
 func New(database *db.DB) *Store { return &Store{query.New(database)} }
 
-// IntendClear has a conversation's outputs so far removed from all its targets.
+// IntendClear has a conversation's outputs so far removed from all its targets,
+// unless another of its family may refer to them.
 func (s *Store) IntendClear(ctx context.Context, conversationID string) error {
 	return s.q.IntendClear(ctx, conversationID)
 }
 
 // IntendLeaving comes before a move to a project. If that is on another target, it
-// has one output removed from the present one.
-func (s *Store) IntendLeaving(ctx context.Context, conversationID, projectID, name string) error {
-	return s.q.IntendLeaving(ctx, query.IntendLeavingParams{ConversationID: conversationID, ProjectID: projectID, Name: name})
+// has the plan removed from the present one.
+func (s *Store) IntendLeaving(ctx context.Context, conversationID, projectID string) error {
+	return s.q.IntendLeaving(ctx, query.IntendLeavingParams{ConversationID: conversationID, ProjectID: projectID})
 }
 
 // Targets returns those that have intents.
@@ -53,7 +57,7 @@ func (s *Store) Due(ctx context.Context, target string, after int64) ([]Intent, 
 	rows, err := s.q.Due(ctx, query.DueParams{ComputerID: target, After: after, MaxRows: page})
 	intents := make([]Intent, len(rows))
 	for i, r := range rows {
-		intents[i] = Intent{r.ID, r.AccountID, r.ConversationID, r.Whole, r.Name, time.Duration(r.AgeSeconds * float64(time.Second))}
+		intents[i] = Intent{r.ID, r.AccountID, r.ConversationID, r.Whole, r.Name, time.Duration(r.AgeSeconds * float64(time.Second)), r.Path, r.Referred}
 	}
 	return intents, err
 }

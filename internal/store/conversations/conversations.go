@@ -2,6 +2,7 @@
 package conversations
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -40,6 +41,10 @@ type Options struct {
 	Yolo           bool
 	AcceptEdits    bool
 	PlanMode       bool
+	// Family is that of a fork and its sub-agents: see [Conversation.FamilyID].
+	Family string
+	// TitleTries is how often a model may still be asked for a title.
+	TitleTries int
 	Descent
 }
 
@@ -66,6 +71,7 @@ type Conversation struct {
 
 // Change sets the fields that are not nil.
 type Change struct {
+	// Title is final: no model replaces it.
 	Title          *string
 	Model          *string
 	ReasoningLevel *string
@@ -78,7 +84,7 @@ type Change struct {
 }
 
 // Page selects an account's own conversations, most recently active first.
-// Sub-agents are not among them.
+// Sub-agents and empty ones are not among them.
 type Page struct {
 	AccountID int64
 	// WorkDir, when set, keeps only the conversations in that directory.
@@ -124,6 +130,7 @@ func (s *Store) InsertAs(ctx context.Context, id string, o Options) (Conversatio
 		Yolo: o.Yolo, AcceptEdits: o.AcceptEdits, PlanMode: o.PlanMode,
 		ParentID: c.ParentID(), RootID: c.RootID(), Ancestors: append([]string{}, o.Ancestors...), ScopeTools: o.Tools,
 		ReadOnly: o.ReadOnly, TypeReadOnly: o.TypeReadOnly, AgentType: o.Type, RolePrompt: o.RolePrompt,
+		FamilyID: o.Family, TitleTries: int16(o.TitleTries),
 	})
 }
 
@@ -235,6 +242,7 @@ func fromRow(r query.Conversation) Conversation {
 		Options: Options{
 			AccountID: r.AccountID, ProjectID: r.ProjectID, Title: r.Title, WorkDir: r.WorkDir, SearchPath: r.SearchPath,
 			Model: r.Model, ReasoningLevel: r.ReasoningLevel, Core: r.Core, Yolo: r.Yolo, AcceptEdits: r.AcceptEdits, PlanMode: r.PlanMode,
+			Family: r.FamilyID, TitleTries: int(*cmp.Or(r.TitleTries, new(int16))),
 			Descent: Descent{
 				Ancestors: r.Ancestors, Tools: r.ScopeTools, ReadOnly: r.ReadOnly, TypeReadOnly: r.TypeReadOnly, Clamped: r.Clamped,
 				Type: r.AgentType, RolePrompt: r.RolePrompt,

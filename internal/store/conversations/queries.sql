@@ -1,8 +1,9 @@
 -- name: Insert :exec
 INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, plan_mode,
-    parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
+    parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt, family_id, title_tries)
 VALUES (@id, @account_id, @project_id, @title, @work_dir, @search_path, @model, @reasoning_level, @core, @yolo, @accept_edits, @plan_mode,
-    nullif(@parent_id::text, ''), @root_id, @ancestors, @scope_tools, @read_only, @type_read_only, @agent_type, @role_prompt);
+    nullif(@parent_id::text, ''), @root_id, @ancestors, @scope_tools, @read_only, @type_read_only, @agent_type, @role_prompt,
+    @family_id, nullif(@title_tries::smallint, 0));
 
 -- name: Get :one
 SELECT * FROM conversations WHERE id = @id;
@@ -11,8 +12,8 @@ SELECT * FROM conversations WHERE id = @id;
 SELECT c.* FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = @workflow_id;
 
 -- name: List :many
-SELECT * FROM conversations
-WHERE account_id = @account_id AND parent_id IS NULL
+SELECT * FROM conversations c
+WHERE account_id = @account_id AND parent_id IS NULL AND NOT is_empty(c)
   AND (active_at, id) < (@before_at::timestamptz, @before_id::text)
   AND (@work_dir::text = '' OR work_dir = @work_dir)
   AND (NOT @pinned_only::boolean OR pinned_at IS NOT NULL)
@@ -22,6 +23,7 @@ ORDER BY active_at DESC, id DESC LIMIT @max_rows;
 -- name: Update :one
 UPDATE conversations
 SET title = coalesce(sqlc.narg(title), title),
+    title_tries = CASE WHEN sqlc.narg(title)::text IS NULL THEN title_tries END,
     model = coalesce(sqlc.narg(model), model),
     reasoning_level = coalesce(sqlc.narg(reasoning_level), reasoning_level),
     search_path = coalesce(sqlc.narg(search_path), search_path),
@@ -32,7 +34,7 @@ SET title = coalesce(sqlc.narg(title), title),
 WHERE id = @id RETURNING *;
 
 -- name: Move :exec
-UPDATE conversations SET project_id = @project_id, work_dir = @work_dir WHERE id = @id;
+UPDATE conversations SET project_id = @project_id, work_dir = @work_dir, kept = kept OR project_id <> @project_id WHERE id = @id;
 
 -- name: SetPlanMode :exec
 UPDATE conversations SET plan_mode = @plan_mode WHERE id = @id;

@@ -32,7 +32,7 @@ SELECT c.id FROM conversations c WHERE c.project_id = @project_id AND (
 ) ORDER BY cardinality(c.ancestors), c.id;
 
 -- name: Count :one
-SELECT count(*) FROM conversations WHERE project_id = @project_id AND parent_id IS NULL;
+SELECT count(*) FROM conversations c WHERE project_id = @project_id AND parent_id IS NULL AND NOT is_empty(c);
 
 -- name: Refuges :many
 -- Each person who has a conversation there, with their oldest other project.

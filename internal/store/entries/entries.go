@@ -75,10 +75,10 @@ func (s *Store) Branch(ctx context.Context, conversationID string, r Range) ([]j
 	})
 }
 
-// Deactivate takes every entry off the active branch, and out of search, inside
-// a fenced commit.
-func (s *Store) Deactivate(ctx context.Context, conversationID string) error {
-	return s.q.Deactivate(ctx, conversationID)
+// Deactivate takes the entries after a Seq off the active branch, and out of
+// search, inside a fenced commit.
+func (s *Store) Deactivate(ctx context.Context, conversationID string, after int64) error {
+	return s.q.Deactivate(ctx, query.DeactivateParams{ConversationID: conversationID, After: after})
 }
 
 // MessagesBefore returns the last messages of the active branch that come

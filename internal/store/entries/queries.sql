@@ -16,8 +16,8 @@ WHERE conversation_id = @conversation_id AND seq < @before AND active AND role I
 ORDER BY seq DESC LIMIT @max_rows;
 
 -- name: Deactivate :exec
-WITH unsearchable AS (DELETE FROM search_texts s WHERE s.conversation_id = @conversation_id)
-UPDATE entries e SET active = false WHERE e.conversation_id = @conversation_id AND e.active;
+WITH unsearchable AS (DELETE FROM search_texts s WHERE s.conversation_id = @conversation_id AND s.seq > @after)
+UPDATE entries e SET active = false WHERE e.conversation_id = @conversation_id AND e.seq > @after AND e.active;
 
 -- name: Batch :many
 SELECT seq, parent, created_at, version, kind, payload::text AS payload FROM entries

@@ -116,6 +116,15 @@ func (s *Store) Pending(ctx context.Context, conversationID string) ([]Row, erro
 	return list, nil
 }
 
+// AcceptedAs returns the id under which a key was accepted, or "".
+func (s *Store) AcceptedAs(ctx context.Context, conversationID, key string) (string, error) {
+	found, err := s.q.AcceptedAs(ctx, query.AcceptedAsParams{ConversationID: conversationID, Key: key})
+	if len(found) == 0 {
+		return "", err
+	}
+	return found[0], err
+}
+
 // HasStop reports whether a request to stop is pending.
 func (s *Store) HasStop(ctx context.Context, conversationID string) (bool, error) {
 	return s.q.HasStop(ctx, conversationID)

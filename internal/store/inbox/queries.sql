@@ -13,3 +13,6 @@ UPDATE inbox SET payload = NULL WHERE conversation_id = @conversation_id AND key
 
 -- name: HasStop :one
 SELECT EXISTS (SELECT FROM inbox WHERE conversation_id = @conversation_id AND payload IS NOT NULL AND kind = 'stop');
+
+-- name: AcceptedAs :many
+SELECT id FROM inbox WHERE conversation_id = @conversation_id AND key = @key;

@@ -54,6 +54,12 @@ SELECT id, spend_of(id)::bigint AS spend FROM accounts WHERE id = ANY(@ids::bigi
 SELECT coalesce(sum(cost), 0)::bigint FROM usage_by_provider WHERE provider_account = @provider_account AND day >= current_month();
 
 -- name: ResetSpend :exec
+-- Sub-agents are left out: a step locks their rows after their root's, and this would in any order.
+WITH listed AS (
+    UPDATE usage_by_conversation u
+    SET tokens_at_reset = u.input + u.output + u.cache_read + u.cache_write, cost_at_reset = u.cost, unpriced_at_reset = u.unpriced
+    FROM conversations c WHERE c.id = u.conversation_id AND c.account_id = @account_id::bigint AND c.parent_id IS NULL
+)
 INSERT INTO spend_baselines (account_id, month, cost)
 SELECT @account_id::bigint, current_month(), coalesce(sum(o.cost), 0) FROM usage_by_origin o WHERE o.account_id = @account_id::bigint AND o.day >= current_month()
 ON CONFLICT (account_id, month) DO UPDATE SET cost = excluded.cost, reset_at = now();

@@ -36,7 +36,7 @@ func (s *Store) ProviderAccountSpend(ctx context.Context, id string) (int64, err
 	return s.q.ProviderAccountSpend(ctx, id)
 }
 
-// ResetSpend starts an account's month again from zero. It changes no ledger.
+// ResetSpend starts an account's month again from zero. It changes no ledger's totals.
 func (s *Store) ResetSpend(ctx context.Context, accountID int64) error {
 	return s.q.ResetSpend(ctx, accountID)
 }

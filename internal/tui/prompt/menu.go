@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/internal/tui/paint"
 )
@@ -69,4 +70,4 @@ func (m *Menu) View(width, height int) (lines []string) {
 	return lines
 }
 
-func label(text string) string { return termtext.OneLine(termtext.Strip(text)) }
+func label(text string) string { return journal.OneLine(termtext.Strip(text)) }

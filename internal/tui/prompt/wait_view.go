@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/internal/tui/markdown"
 	"github.com/elowend/elowen/internal/tui/paint"
@@ -164,7 +165,7 @@ func (w *Wait) choices(width, height int) (lines []string) {
 		case o.hint != "" && w.words.Value() != "":
 			lines = append(lines, paint.Clip(marker+text+": "+label(w.words.Value()), width))
 		case o.detail != "":
-			text += ": " + paint.Faint.Render(termtext.OneLine(termtext.Harmless(o.detail)))
+			text += ": " + paint.Faint.Render(journal.OneLine(termtext.Harmless(o.detail)))
 			fallthrough
 		default:
 			wrapped := paint.Wrap(text, room)

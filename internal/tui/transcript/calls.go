@@ -8,6 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/internal/tui/paint"
 	"github.com/elowend/elowen/plugins/sdk"
@@ -50,7 +51,7 @@ func (t *Transcript) subject(c contract.ToolCall) string {
 	if t.Dir != "" && c.Arguments["command"] == nil {
 		subject = strings.TrimPrefix(subject, t.Dir+"/")
 	}
-	return termtext.OneLine(termtext.Harmless(subject))
+	return journal.OneLine(termtext.Harmless(subject))
 }
 
 func (t *Transcript) header(c contract.ToolCall, mark string) string {
@@ -73,6 +74,11 @@ func (t *Transcript) result(m contract.Message) {
 	switch {
 	case m.IsError:
 		mark, f.draw = paint.Bad.Render("✗"), output(m.Text, paint.Plain)
+	case len(m.Attachments) > 0:
+		for _, file := range m.Attachments {
+			m.Text += "\n" + termtext.Download(t.conversation, file)
+		}
+		f.draw, most = output(m.Text, paint.Plain), typedLines
 	case m.Diff != "":
 		f.draw, most = func(width int) []string { return paint.Diff(termtext.Strip(m.Diff), width) }, diffLines
 	case c.Name == "AskUserQuestion":

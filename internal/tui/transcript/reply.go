@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/internal/tui/markdown"
 	"github.com/elowend/elowen/internal/tui/paint"
@@ -114,6 +115,6 @@ func (t *Transcript) liveReply() []string {
 	if len(r.reasoning) == 0 {
 		return nil
 	}
-	latest := paint.Wrap(termtext.OneLine(termtext.Strip(paint.TailBytes(string(r.reasoning), thinkingBytes))), t.proseWidth())
+	latest := paint.Wrap(journal.OneLine(termtext.Strip(paint.TailBytes(string(r.reasoning), thinkingBytes))), t.proseWidth())
 	return append([]string{""}, paint.Each(paint.Faint, paint.Hang("∴ ", paint.Tail(latest, thinkingLines)))...)
 }

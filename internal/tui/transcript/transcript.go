@@ -3,12 +3,14 @@
 package transcript
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
 	"github.com/elowend/elowen/internal/api/contract"
+	"github.com/elowend/elowen/internal/journal"
 	"github.com/elowend/elowen/internal/termtext"
 	"github.com/elowend/elowen/internal/tui/paint"
 )
@@ -32,6 +34,8 @@ type Transcript struct {
 	Ran string
 
 	finished []string
+	// conversation is the id of the one that is shown.
+	conversation string
 	// shown has the ids of the conversation's messages that have been drawn.
 	shown map[string]bool
 	reply reply
@@ -69,7 +73,10 @@ func (t *Transcript) Leave() {
 // Snapshot draws the messages that have not been drawn. One that shares none
 // with those that have follows a clear.
 func (t *Transcript) Snapshot(s contract.Snapshot) {
-	if !slices.ContainsFunc(s.Messages, func(m contract.Message) bool { return t.shown[m.ID] }) {
+	t.conversation = s.Conversation.ID
+	if slices.ContainsFunc(s.Messages, func(m contract.Message) bool { return t.shown[m.ID] }) {
+		t.noteRewind(s.Messages)
+	} else {
 		if len(t.shown) > 0 && !s.HasOlder {
 			t.Add(paint.Faint.Render(paint.Clip("── The conversation begins anew ──", t.Width)))
 		}
@@ -79,6 +86,20 @@ func (t *Transcript) Snapshot(s contract.Snapshot) {
 	}
 	for _, m := range s.Messages {
 		t.Message(m)
+	}
+}
+
+// noteRewind says so if messages that have been drawn are no longer among the latest.
+func (t *Transcript) noteRewind(latest []contract.Message) {
+	drawn := len(t.shown)
+	maps.DeleteFunc(t.shown, func(id string, _ bool) bool {
+		first := latest[0].ID
+		older := len(id) < len(first) || len(id) == len(first) && id < first
+		return !older && !slices.ContainsFunc(latest, func(m contract.Message) bool { return m.ID == id })
+	})
+	if len(t.shown) < drawn {
+		t.calls = nil
+		t.Add(paint.Faint.Render(paint.Clip("── Rewound by "+paint.Count(drawn-len(t.shown), "message")+" ──", t.Width)))
 	}
 }
 
@@ -173,4 +194,4 @@ func (t *Transcript) Live(mark string, hidden func(callID string) bool) []string
 }
 
 // Label is any text as one safe line.
-func Label(text string) string { return termtext.OneLine(termtext.Strip(text)) }
+func Label(text string) string { return journal.OneLine(termtext.Strip(text)) }

@@ -26,8 +26,9 @@ func (q *Queries) Drop(ctx context.Context, computerID string) error {
 }
 
 const due = `-- name: Due :many
-SELECT id, account_id, conversation_id, whole, name, extract(epoch FROM clock_timestamp() - created_at)::float8 AS age_seconds
-FROM artifact_intents WHERE computer_id = $1 AND id > $2 ORDER BY id LIMIT $3
+SELECT i.id, i.account_id, i.conversation_id, i.whole, i.name, extract(epoch FROM clock_timestamp() - i.created_at)::float8 AS age_seconds,
+    i.path, EXISTS (SELECT FROM attachments a WHERE a.id = i.attachment_id) AS referred
+FROM artifact_intents i WHERE computer_id = $1 AND i.id > $2 ORDER BY i.id LIMIT $3
 `
 
 type DueParams struct {
@@ -43,6 +44,8 @@ type DueRow struct {
 	Whole          bool
 	Name           string
 	AgeSeconds     float64
+	Path           string
+	Referred       bool
 }
 
 func (q *Queries) Due(ctx context.Context, arg DueParams) ([]DueRow, error) {
@@ -61,6 +64,8 @@ func (q *Queries) Due(ctx context.Context, arg DueParams) ([]DueRow, error) {
 			&i.Whole,
 			&i.Name,
 			&i.AgeSeconds,
+			&i.Path,
+			&i.Referred,
 		); err != nil {
 			return nil, err
 		}
@@ -73,7 +78,7 @@ func (q *Queries) Due(ctx context.Context, arg DueParams) ([]DueRow, error) {
 }
 
 const intendClear = `-- name: IntendClear :exec
-SELECT intend_removal(c.id, c.account_id, c.project_id, false) FROM conversations c WHERE c.id = $1
+SELECT give_up_outputs(c, false) FROM conversations c WHERE c.id = $1
 `
 
 func (q *Queries) IntendClear(ctx context.Context, conversationID string) error {
@@ -83,19 +88,18 @@ func (q *Queries) IntendClear(ctx context.Context, conversationID string) error 
 
 const intendLeaving = `-- name: IntendLeaving :exec
 INSERT INTO artifact_intents (computer_id, account_id, conversation_id, whole, name)
-SELECT coalesce(here.id, ''), c.account_id, c.id, false, $1
-FROM conversations c LEFT JOIN computers here ON here.id = c.project_id LEFT JOIN computers there ON there.id = $2
-WHERE c.id = $3 AND here.id IS DISTINCT FROM there.id
+SELECT coalesce(here.id, ''), c.account_id, family_of(c), false, plan_file(c)
+FROM conversations c LEFT JOIN computers here ON here.id = c.project_id LEFT JOIN computers there ON there.id = $1
+WHERE c.id = $2 AND here.id IS DISTINCT FROM there.id
 `
 
 type IntendLeavingParams struct {
-	Name           string
 	ProjectID      string
 	ConversationID string
 }
 
 func (q *Queries) IntendLeaving(ctx context.Context, arg IntendLeavingParams) error {
-	_, err := q.db.Exec(ctx, intendLeaving, arg.Name, arg.ProjectID, arg.ConversationID)
+	_, err := q.db.Exec(ctx, intendLeaving, arg.ProjectID, arg.ConversationID)
 	return err
 }
 

@@ -7,9 +7,23 @@ import (
 	"context"
 )
 
+const advance = `-- name: Advance :exec
+UPDATE attachments SET received = greatest(received, $1::bigint), used_at = now() WHERE id = $2 AND received IS NOT NULL
+`
+
+type AdvanceParams struct {
+	Received int64
+	ID       string
+}
+
+func (q *Queries) Advance(ctx context.Context, arg AdvanceParams) error {
+	_, err := q.db.Exec(ctx, advance, arg.Received, arg.ID)
+	return err
+}
+
 const create = `-- name: Create :exec
-INSERT INTO attachments (id, conversation_id, name, media_type, size, path)
-VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO attachments (id, conversation_id, name, media_type, size, path, received)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
 type CreateParams struct {
@@ -19,6 +33,7 @@ type CreateParams struct {
 	MediaType      string
 	Size           int64
 	Path           string
+	Received       *int64
 }
 
 func (q *Queries) Create(ctx context.Context, arg CreateParams) error {
@@ -29,12 +44,65 @@ func (q *Queries) Create(ctx context.Context, arg CreateParams) error {
 		arg.MediaType,
 		arg.Size,
 		arg.Path,
+		arg.Received,
 	)
 	return err
 }
 
+const delete = `-- name: Delete :exec
+DELETE FROM attachments WHERE id = $1 AND conversation_id = $2
+`
+
+type DeleteParams struct {
+	ID             string
+	ConversationID string
+}
+
+func (q *Queries) Delete(ctx context.Context, arg DeleteParams) error {
+	_, err := q.db.Exec(ctx, delete, arg.ID, arg.ConversationID)
+	return err
+}
+
+const deleteUnused = `-- name: DeleteUnused :execrows
+DELETE FROM attachments WHERE (id, conversation_id) IN (
+    SELECT a.id, a.conversation_id FROM attachments a
+    WHERE a.entry_seq IS NULL AND a.used_at < now() - make_interval(secs => $1::float8)
+      AND NOT EXISTS (SELECT FROM inbox i WHERE i.conversation_id = a.conversation_id AND i.payload IS NOT NULL)
+    LIMIT $2 FOR UPDATE SKIP LOCKED
+)
+`
+
+type DeleteUnusedParams struct {
+	IdleSeconds float64
+	MaxRows     int32
+}
+
+// Queued input may name one, and can wait for any time.
+func (q *Queries) DeleteUnused(ctx context.Context, arg DeleteUnusedParams) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteUnused, arg.IdleSeconds, arg.MaxRows)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const finish = `-- name: Finish :exec
+UPDATE attachments SET received = NULL, size = $1, media_type = $2, used_at = now() WHERE id = $3 AND received IS NOT NULL
+`
+
+type FinishParams struct {
+	Size      int64
+	MediaType string
+	ID        string
+}
+
+func (q *Queries) Finish(ctx context.Context, arg FinishParams) error {
+	_, err := q.db.Exec(ctx, finish, arg.Size, arg.MediaType, arg.ID)
+	return err
+}
+
 const get = `-- name: Get :one
-SELECT id, name, media_type, size, path FROM attachments WHERE id = $1 AND conversation_id = $2
+SELECT id, name, media_type, size, path, received FROM attachments WHERE id = $1 AND conversation_id = $2
 `
 
 type GetParams struct {
@@ -48,6 +116,7 @@ type GetRow struct {
 	MediaType string
 	Size      int64
 	Path      string
+	Received  *int64
 }
 
 func (q *Queries) Get(ctx context.Context, arg GetParams) (GetRow, error) {
@@ -59,20 +128,92 @@ func (q *Queries) Get(ctx context.Context, arg GetParams) (GetRow, error) {
 		&i.MediaType,
 		&i.Size,
 		&i.Path,
+		&i.Received,
 	)
 	return i, err
 }
 
 const refer = `-- name: Refer :exec
-UPDATE attachments SET entry_seq = coalesce(entry_seq, $1::bigint) WHERE id = $2
+UPDATE attachments SET entry_seq = coalesce(entry_seq, $1::bigint) WHERE id = $2 AND conversation_id = $3
 `
 
 type ReferParams struct {
-	EntrySeq int64
-	ID       string
+	EntrySeq       int64
+	ID             string
+	ConversationID string
 }
 
 func (q *Queries) Refer(ctx context.Context, arg ReferParams) error {
-	_, err := q.db.Exec(ctx, refer, arg.EntrySeq, arg.ID)
+	_, err := q.db.Exec(ctx, refer, arg.EntrySeq, arg.ID, arg.ConversationID)
 	return err
+}
+
+const release = `-- name: Release :exec
+UPDATE attachments SET entry_seq = NULL, used_at = now() WHERE conversation_id = $1 AND entry_seq > $2::bigint
+`
+
+type ReleaseParams struct {
+	ConversationID string
+	After          int64
+}
+
+func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
+	_, err := q.db.Exec(ctx, release, arg.ConversationID, arg.After)
+	return err
+}
+
+const share = `-- name: Share :exec
+INSERT INTO attachments (id, conversation_id, name, media_type, size, path, entry_seq)
+SELECT a.id, $1::text, a.name, a.media_type, a.size, a.path, $2::bigint
+FROM attachments a WHERE a.id = $3 AND a.conversation_id = $4 ON CONFLICT DO NOTHING
+`
+
+type ShareParams struct {
+	ForkID   string
+	EntrySeq int64
+	ID       string
+	SourceID string
+}
+
+func (q *Queries) Share(ctx context.Context, arg ShareParams) error {
+	_, err := q.db.Exec(ctx, share,
+		arg.ForkID,
+		arg.EntrySeq,
+		arg.ID,
+		arg.SourceID,
+	)
+	return err
+}
+
+const use = `-- name: Use :one
+UPDATE attachments SET used_at = now() WHERE id = $1 AND conversation_id = $2
+RETURNING id, name, media_type, size, path, received
+`
+
+type UseParams struct {
+	ID             string
+	ConversationID string
+}
+
+type UseRow struct {
+	ID        string
+	Name      string
+	MediaType string
+	Size      int64
+	Path      string
+	Received  *int64
+}
+
+func (q *Queries) Use(ctx context.Context, arg UseParams) (UseRow, error) {
+	row := q.db.QueryRow(ctx, use, arg.ID, arg.ConversationID)
+	var i UseRow
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.MediaType,
+		&i.Size,
+		&i.Path,
+		&i.Received,
+	)
+	return i, err
 }

@@ -96,7 +96,7 @@ func (q *Queries) Busy(ctx context.Context, projectID string) ([]string, error) 
 }
 
 const count = `-- name: Count :one
-SELECT count(*) FROM conversations WHERE project_id = $1 AND parent_id IS NULL
+SELECT count(*) FROM conversations c WHERE project_id = $1 AND parent_id IS NULL AND NOT is_empty(c)
 `
 
 func (q *Queries) Count(ctx context.Context, projectID string) (int64, error) {

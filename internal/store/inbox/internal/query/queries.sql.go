@@ -36,6 +36,35 @@ func (q *Queries) Accept(ctx context.Context, arg AcceptParams) (string, error) 
 	return column_1, err
 }
 
+const acceptedAs = `-- name: AcceptedAs :many
+SELECT id FROM inbox WHERE conversation_id = $1 AND key = $2
+`
+
+type AcceptedAsParams struct {
+	ConversationID string
+	Key            string
+}
+
+func (q *Queries) AcceptedAs(ctx context.Context, arg AcceptedAsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, acceptedAs, arg.ConversationID, arg.Key)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const acknowledge = `-- name: Acknowledge :exec
 UPDATE inbox SET payload = NULL WHERE conversation_id = $1 AND key = $2
 `

@@ -3,13 +3,16 @@
 package query
 
 type UsageByConversation struct {
-	ConversationID string
-	Requests       int64
-	Unpriced       int64
-	Input          int64
-	Output         int64
-	CacheRead      int64
-	CacheWrite     int64
-	Cost           int64
-	ContextTokens  int64
+	ConversationID  string
+	Requests        int64
+	Unpriced        int64
+	Input           int64
+	Output          int64
+	CacheRead       int64
+	CacheWrite      int64
+	Cost            int64
+	ContextTokens   int64
+	TokensAtReset   int64
+	CostAtReset     int64
+	UnpricedAtReset int64
 }

@@ -61,7 +61,7 @@ func (q *Queries) CountTurn(ctx context.Context, arg CountTurnParams) error {
 }
 
 const ofConversations = `-- name: OfConversations :many
-SELECT conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost, context_tokens FROM usage_by_conversation WHERE conversation_id = ANY(ARRAY(SELECT unnest($1::text[])))
+SELECT conversation_id, requests, unpriced, input, output, cache_read, cache_write, cost, context_tokens, tokens_at_reset, cost_at_reset, unpriced_at_reset FROM usage_by_conversation WHERE conversation_id = ANY(ARRAY(SELECT unnest($1::text[])))
 `
 
 // The subquery hides the array's length, or this would be planned anew each time.
@@ -84,6 +84,9 @@ func (q *Queries) OfConversations(ctx context.Context, ids []string) ([]UsageByC
 			&i.CacheWrite,
 			&i.Cost,
 			&i.ContextTokens,
+			&i.TokensAtReset,
+			&i.CostAtReset,
+			&i.UnpricedAtReset,
 		); err != nil {
 			return nil, err
 		}
@@ -449,11 +452,17 @@ func (q *Queries) ReportByReceipt(ctx context.Context, arg ReportByReceiptParams
 }
 
 const resetSpend = `-- name: ResetSpend :exec
+WITH listed AS (
+    UPDATE usage_by_conversation u
+    SET tokens_at_reset = u.input + u.output + u.cache_read + u.cache_write, cost_at_reset = u.cost, unpriced_at_reset = u.unpriced
+    FROM conversations c WHERE c.id = u.conversation_id AND c.account_id = $1::bigint AND c.parent_id IS NULL
+)
 INSERT INTO spend_baselines (account_id, month, cost)
 SELECT $1::bigint, current_month(), coalesce(sum(o.cost), 0) FROM usage_by_origin o WHERE o.account_id = $1::bigint AND o.day >= current_month()
 ON CONFLICT (account_id, month) DO UPDATE SET cost = excluded.cost, reset_at = now()
 `
 
+// Sub-agents are left out: a step locks their rows after their root's, and this would in any order.
 func (q *Queries) ResetSpend(ctx context.Context, accountID int64) error {
 	_, err := q.db.Exec(ctx, resetSpend, accountID)
 	return err
