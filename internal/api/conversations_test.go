@@ -49,7 +49,7 @@ func TestCursorsGiveEachItemOnce(t *testing.T) {
 	i, _, c := start(t, agreeable())
 	elsewhere := t.TempDir()
 	for range 3 {
-		i.Converse(contract.NewConversation{WorkDir: elsewhere})
+		i.Converse(contract.NewConversation{WorkDir: elsewhere, Title: "Named"})
 		c.Say("go")
 	}
 	conversations := list[contract.Conversation](i.Session, "/conversations")
@@ -110,7 +110,7 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 	photo, notes := upload("mislabelled.txt", picture.String()), upload("../../notes.txt", "remember the milk")
 	assert.Equal(t, "image/png", photo.MediaType)
 	assert.Equal(t, "notes.txt", notes.Name)
-	path := filepath.Join(i.Outputs(c), "uploads", notes.ID+"-notes.txt")
+	path := filepath.Join(c.Dir, "uploads", "notes.txt")
 	paths <- path
 	c.Call(http.MethodPost, c.Path("/messages"), contract.NewMessage{Attachments: []string{photo.ID, notes.ID}}, nil)
 	c.Await("idle")

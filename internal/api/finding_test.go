@@ -81,6 +81,7 @@ func TestSearchIsLiteralAndFindsOnlyWhatIsShown(t *testing.T) {
 func TestPinsStatusesAndWaitsAcrossConversations(t *testing.T) {
 	t.Parallel()
 	i, _, idle := start(t, obedient)
+	idle.Say("hello")
 	working, waiting := i.Converse(contract.NewConversation{}), i.Converse(contract.NewConversation{})
 	working.Send(neverFinish)
 	waiting.Call(http.MethodPost, waiting.Path("/workflows"), object{"nodes": []object{{"id": "a", "task": askSomething}}}, nil)

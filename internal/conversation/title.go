@@ -50,10 +50,11 @@ func (s *Service) entitle(ctx context.Context, id string) error {
 	}
 	title, err := s.askForTitle(ctx, c)
 	if err != nil {
-		if ctx.Err() == nil {
+		putOff := s.Store.Conversations.PutOffTitle(ctx, id, titlePause)
+		if putOff == nil {
 			s.Logger.Info("no model has written a title", "conversation", id, "triesLeft", c.TitleTries, "error", err)
 		}
-		return s.Store.Conversations.PutOffTitle(ctx, id, titlePause)
+		return putOff
 	}
 	settled, err := s.Store.Conversations.SettleTitle(ctx, id, cmp.Or(title, c.Title))
 	if settled {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/provider"
+	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/testkit/instance"
 	"github.com/elowend/elowen/internal/testkit/onscreen"
 	"github.com/elowend/elowen/internal/testkit/scripted"
@@ -95,10 +96,13 @@ func open(t *testing.T, i *instance.Instance, args ...string) *terminal {
 // conversation is the latest one, as another client sees it.
 func (term *terminal) conversation() *instance.Conversation {
 	term.t.Helper()
-	var list contract.List[contract.Conversation]
-	term.Call("GET", "/conversations", nil, &list)
-	require.NotEmpty(term.t, list.Items)
-	return &instance.Conversation{Session: term.Session, ID: list.Items[0].ID, Dir: list.Items[0].WorkDir}
+	const firstAccount = 1
+	all, err := term.OpenStore().Conversations.OfAccount(term.Context, firstAccount) // a list leaves out an empty one
+	require.NoError(term.t, err)
+	all = slices.DeleteFunc(all, func(c conversations.Conversation) bool { return c.ParentID() != "" })
+	require.NotEmpty(term.t, all)
+	latest := slices.MaxFunc(all, func(a, b conversations.Conversation) int { return a.ActiveAt.Compare(b.ActiveAt) })
+	return &instance.Conversation{Session: term.Session, ID: latest.ID, Dir: latest.WorkDir}
 }
 
 func (term *terminal) press(keys ...string) {

@@ -25,6 +25,7 @@ type Proxy struct {
 	down  bool
 	hung  bool
 	trap  *trap
+	tally *tally
 }
 
 // link is a client's connection and its twin to the server.
@@ -37,6 +38,14 @@ type link struct {
 type trap struct {
 	marker []byte
 	sprung chan struct{}
+}
+
+// tally counts the statements of one transaction.
+type tally struct {
+	opening    []byte
+	on         *link
+	statements int
+	result     chan int
 }
 
 // NewProxy starts a proxy to a URL from [URL] or [EmptyURL].
@@ -88,6 +97,14 @@ func (p *Proxy) LoseAcknowledgement(marker string) <-chan struct{} {
 	defer p.mu.Unlock()
 	p.trap = &trap{marker: []byte(marker), sprung: make(chan struct{})}
 	return p.trap.sprung
+}
+
+// CountStatements counts those of the next transaction whose BEGIN has this text.
+func (p *Proxy) CountStatements(opening string) <-chan int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.tally = &tally{opening: []byte(opening), result: make(chan int, 1)}
+	return p.tally.result
 }
 
 // StartProxy starts a proxy to any private cluster, with its socket in dir. The
@@ -180,6 +197,17 @@ func (p *Proxy) pump(l *link, to, from net.Conn, inspect func(*link, []byte)) {
 func (p *Proxy) request(l *link, chunk []byte) {
 	if p.trap != nil && bytes.Contains(chunk, p.trap.marker) {
 		l.marked = p.trap
+	}
+	if t := p.tally; t != nil && t.on == nil && bytes.Contains(chunk, t.opening) {
+		t.on = l
+	}
+	if t := p.tally; t != nil && t.on == l {
+		const execute = "E\x00\x00\x00\x09\x00\x00\x00\x00\x00"
+		if bytes.Contains(chunk, []byte("COMMIT")) {
+			t.result <- t.statements
+			p.tally = nil
+		}
+		t.statements += bytes.Count(chunk, []byte(execute))
 	}
 }
 

@@ -1,6 +1,7 @@
 import { ApiError } from "@/api/client";
 import type { Attachment } from "@/api/schema";
 import { describeError } from "@/lib/format";
+import { newId } from "@/lib/id";
 import { backoff, pause } from "@/lib/pause";
 import { createStore, type Store } from "@/lib/store";
 
@@ -15,9 +16,6 @@ export interface Outgoing {
   /** Why the daemon refused it. It is then kept, but not sent again unasked. */
   refusal?: string;
 }
-
-// Not crypto.randomUUID, which a page served over plain HTTP lacks.
-const newId = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
 
 /** Sends messages in order, each under one clientId for as many tries as it takes. */
 export class Outbox {
@@ -42,6 +40,12 @@ export class Outbox {
 
   remove(clientId: string): void {
     this.unsent.set(this.unsent.get().filter((message) => message.clientId !== clientId));
+  }
+
+  /** Drops accepted messages that the conversation has shown, so that a rewind does not bring them back. */
+  settle(shown: (clientId: string) => boolean): void {
+    const waiting = this.accepted.get().filter(({ clientId }) => !shown(clientId));
+    if (waiting.length < this.accepted.get().length) this.accepted.set(waiting);
   }
 
   async flush(): Promise<void> {

@@ -1,7 +1,9 @@
 import { Link, useRoute } from "wouter";
-import { useGet, type Conversation } from "@/api";
+import { useGet, type ListedConversation } from "@/api";
+import { count, money } from "@/lib/format";
 import { useRecent, useStatusOf } from "@/live/lists";
 import { titleOf } from "@/live/status";
+import { ListMarks } from "@/live/ListMarks";
 import { StatusMark } from "@/live/StatusMark";
 import { ConversationMenu } from "@/screens/chat/ConversationMenu";
 import { Loaded } from "@/ui";
@@ -19,7 +21,7 @@ export function ConversationList() {
   );
 }
 
-function Group({ title, items }: { title: string; items: Conversation[] }) {
+function Group({ title, items }: { title: string; items: ListedConversation[] }) {
   const [, shown] = useRoute("/c/:id");
   const statusOf = useStatusOf();
   if (items.length === 0) return null;
@@ -32,9 +34,11 @@ function Group({ title, items }: { title: string; items: Conversation[] }) {
             <Link
               href={`/c/${conversation.id}`}
               className={styles.item}
+              title={`${count(conversation.sinceReset.tokens)} tokens · ${money(conversation.sinceReset.cost)}`}
               aria-current={conversation.id === shown?.id ? "page" : undefined}
             >
               <span className="truncate">{titleOf(conversation)}</span>
+              <ListMarks conversation={conversation} />
               <StatusMark status={statusOf(conversation)} />
             </Link>
             <ConversationMenu conversation={conversation} label={`Options of ${titleOf(conversation)}`} />

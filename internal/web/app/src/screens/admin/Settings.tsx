@@ -37,6 +37,12 @@ const general: Spec[] = [
   { name: "brand", type: "text", label: "Instance name", hint: "As authenticator apps show it.", fallback: "Default" },
   number("personalProjectLimit", "Personal projects", "The most that one account can have."),
   number("maxStreams", "Event streams", "The most that one account can have open."),
+  {
+    name: "modelTitles",
+    type: "boolean",
+    label: "Titles by a model",
+    hint: "One small request names each new conversation after its first exchange.",
+  },
 ];
 
 const subAgents: Spec[] = [

@@ -1,6 +1,7 @@
 import { Redirect, Route, Switch } from "wouter";
 import { Page, Tabs } from "@/ui";
 import { Audit } from "./Audit";
+import { Conversations } from "./Conversations";
 import { Definitions } from "./Definitions";
 import { Health } from "./health/Health";
 import { PluginPage, Plugins } from "./Plugins";
@@ -15,6 +16,7 @@ import { Users } from "./users/Users";
 const tabs = [
   { href: "/admin/users", label: "Users", screen: Users },
   { href: "/admin/presets", label: "Presets", screen: Presets },
+  { href: "/admin/conversations", label: "Conversations", screen: Conversations },
   { href: "/admin/providers", label: "Providers", screen: Providers },
   { href: "/admin/plugins", label: "Plugins", screen: Plugins },
   { href: "/admin/agents", label: "Sub-agents", screen: Definitions },

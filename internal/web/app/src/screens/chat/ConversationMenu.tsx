@@ -1,9 +1,10 @@
-import { Pencil, Pin, PinOff, Trash2 } from "lucide-react";
+import { Eraser, GitFork, Pencil, Pin, PinOff, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { api, useAction, type Conversation } from "@/api";
 import { titleOf } from "@/live/status";
 import { Field, FormDialog, Input, Menu, MenuItem, MenuSeparator } from "@/ui";
+import { useFork } from "./useFork";
 
 interface DialogProps {
   conversation: Conversation;
@@ -12,10 +13,11 @@ interface DialogProps {
 
 export function ConversationMenu({ conversation, label }: { conversation: Conversation; label: string }) {
   const { id, pinnedAt } = conversation;
-  const [dialog, setDialog] = useState<"rename" | "delete">();
+  const [dialog, setDialog] = useState<"rename" | "clear" | "delete">();
   const pin = useAction(() => api.patch("/conversations/{id}", { path: { id }, body: { pinned: !pinnedAt } }), {
     refresh: ["/conversations"],
   });
+  const fork = useFork(id);
   const props = { conversation, onClose: () => setDialog(undefined) };
   return (
     <>
@@ -26,12 +28,19 @@ export function ConversationMenu({ conversation, label }: { conversation: Conver
         <MenuItem icon={Pencil} onSelect={() => setDialog("rename")}>
           Rename
         </MenuItem>
+        <MenuItem icon={GitFork} onSelect={() => fork.mutate()}>
+          Fork
+        </MenuItem>
         <MenuSeparator />
+        <MenuItem danger icon={Eraser} onSelect={() => setDialog("clear")}>
+          Clear
+        </MenuItem>
         <MenuItem danger icon={Trash2} onSelect={() => setDialog("delete")}>
           Delete
         </MenuItem>
       </Menu>
       {dialog === "rename" && <Rename {...props} />}
+      {dialog === "clear" && <Clear {...props} />}
       {dialog === "delete" && <Delete {...props} />}
     </>
   );
@@ -56,6 +65,24 @@ function Rename({ conversation: { id, title: current }, onClose }: DialogProps) 
         <Input required maxLength={120} value={title} onChange={(event) => setTitle(event.target.value)} />
       </Field>
     </FormDialog>
+  );
+}
+
+function Clear({ conversation, onClose }: DialogProps) {
+  const clear = useAction(() => api.post("/conversations/{id}/clear", { path: { id: conversation.id } }), {
+    inline: true,
+    onSuccess: onClose,
+  });
+  return (
+    <FormDialog
+      danger
+      title={`Clear “${titleOf(conversation)}”?`}
+      description="Its messages, plan and goal go. Its title and settings stay, and so do the files that it changed."
+      action={clear}
+      submit="Clear"
+      onSubmit={clear.mutate}
+      onClose={onClose}
+    />
   );
 }
 

@@ -1,6 +1,6 @@
 import { ArrowUp, FileText, Paperclip, Square, X } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef, type KeyboardEvent, type ReactNode } from "react";
-import { api, useAction, type Attachment } from "@/api";
+import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { useAction, type Attachment } from "@/api";
 import { bytes } from "@/lib/format";
 import { useMedia } from "@/lib/media";
 import { useOutbox } from "@/live/useOutbox";
@@ -8,6 +8,7 @@ import { IconButton } from "@/ui";
 import { CommandPanel } from "./CommandPanel";
 import styles from "./Composer.module.css";
 import { useDraft } from "./draft";
+import { upload } from "./upload";
 import { isCommand, useCommands } from "./useCommands";
 import { useFiles } from "./useFiles";
 
@@ -50,13 +51,12 @@ export function Composer({ conversationId, target, onSent, onStop, placeholder, 
     if (latestText().startsWith(message)) setText(latestText().slice(message.length));
     onSent?.(id);
   }
+  const [progress, setProgress] = useState<{ file: File; share: number }>();
   const prepare = useAction(async (draft: { text: string; files: File[] }) => {
     const id = await target();
     const attachments = [];
     for (const file of draft.files) {
-      attachments.push(
-        await api.post("/conversations/{id}/attachments", { path: { id }, query: { name: file.name }, body: file }),
-      );
+      attachments.push(await upload(id, file, (share) => setProgress({ file, share })));
     }
     remove(...draft.files);
     hand(id, draft.text, attachments);
@@ -90,7 +90,9 @@ export function Composer({ conversationId, target, onSent, onStop, placeholder, 
             <li key={index}>
               <FileText aria-hidden />
               <span className="truncate">{file.name}</span>
-              <small>{bytes(file.size)}</small>
+              <small>
+{progress?.file === file && `${Math.floor(progress.share * 100)}% of `}
+{bytes(file.size)}</small>
               <IconButton
                 small
                 icon={X}

@@ -15,6 +15,7 @@ export function useCommands(conversationId: string | undefined, text: string, se
   const action = useAction((line: string) => api.post("/commands", { body: { line, conversationId } }), {
     inline: true,
     onSuccess: (result) => {
+      if (result.draft) setText(result.draft);
       if (result.conversationId && result.conversationId !== conversationId) navigate(`/c/${result.conversationId}`);
     },
   });

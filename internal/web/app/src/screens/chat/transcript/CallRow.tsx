@@ -5,6 +5,7 @@ import {
   Folder,
   MessageCircleQuestion,
   Search,
+  Share2,
   SquareTerminal,
   Workflow,
   Wrench,
@@ -14,7 +15,7 @@ import { useMemo } from "react";
 import type { Message, State, ToolCall } from "@/api";
 import { waitStatus, type Status } from "@/live/status";
 import { StatusMark } from "@/live/StatusMark";
-import { Picture } from "./Attachments";
+import { Attachments, Picture } from "./Attachments";
 import { Diff, DiffSize } from "./Diff";
 import { parseDiff } from "./diffLines";
 import { Fold } from "./Fold";
@@ -25,6 +26,7 @@ const icons: [RegExp, LucideIcon][] = [
   [/^Read$/, FileText],
   [/^(Write|Edit)$/, FilePen],
   [/^(Glob|Grep)$/, Search],
+  [/^Share/, Share2],
   [/^ListDir$/, Folder],
   [/^Bash$|Process/, SquareTerminal],
   [/^Delegate/, Bot],
@@ -55,6 +57,7 @@ export function CallRow(props: Props) {
   const diff = useMemo(() => (result?.diff ? parseDiff(result.diff) : undefined), [result]);
   const answers = call.name === "AskUserQuestion" && result && !result.isError ? answersIn(result.text) : [];
   const images = result?.images ?? [];
+  const shared = result?.attachments ?? [];
   const subject = subjectOf(call.arguments, state.conversation.workDir);
   const summary = (
     <>
@@ -68,6 +71,7 @@ export function CallRow(props: Props) {
 
   function body() {
     if (diff) return <Diff lines={diff} />;
+    if (shared.length > 0) return <Attachments conversationId={state.conversation.id} files={shared} />;
     if (images.length > 0) return images.map(({ url }) => <Picture key={url} url={url} name={subject || "Image"} />);
     if (answers.length > 0) {
       return answers.map(({ question, answer }, index) => (
@@ -95,7 +99,7 @@ export function CallRow(props: Props) {
       </>
     );
   }
-  const open = !!diff || images.length + answers.length > 0 || (!result && !!output) || call.id.startsWith("shell_");
+  const open = !!diff || images.length + shared.length + answers.length > 0 || (!result && !!output) || call.id.startsWith("shell_");
   return (
     <Fold id={id} summary={summary} open={open}>
       {body()}

@@ -7,6 +7,7 @@ import { StatusMark } from "@/live/StatusMark";
 import { workStatus } from "@/live/status";
 import { Attachments } from "./Attachments";
 import { Fold } from "./Fold";
+import { ForkButton } from "./MessageActions";
 import styles from "./MessageRows.module.css";
 import { Output } from "./Output";
 
@@ -16,16 +17,18 @@ interface SaidProps {
   attachments?: Attachment[] | null;
   /** Why it is not part of the conversation yet. */
   note?: ReactNode;
+  actions?: ReactNode;
 }
 
 /** A person's message, exactly as they typed it. */
-export function Said({ conversationId, text, attachments, note }: SaidProps) {
+export function Said({ conversationId, text, attachments, note, actions }: SaidProps) {
   return (
     <div className={styles.said} data-unsettled={note ? "" : undefined}>
       <span className="visually-hidden">You: </span>
       {attachments && attachments.length > 0 && <Attachments conversationId={conversationId} files={attachments} />}
       {text && <p className={styles.bubble}>{text}</p>}
       {note && <div className={styles.note}>{note}</div>}
+      {actions}
     </div>
   );
 }
@@ -35,8 +38,15 @@ const cutShort: Record<string, string> = {
   filtered: "The provider withheld this reply.",
 };
 
+interface ReplyProps {
+  id: string;
+  reply: Partial<Message>;
+  /** The conversation, if it can be forked. */
+  forkable?: string;
+}
+
 /** A reply, or the draft of one. */
-export const Reply = memo(function Reply({ id, reply }: { id: string; reply: Partial<Message> }) {
+export const Reply = memo(function Reply({ id, reply, forkable }: ReplyProps) {
   const { text, reasoning, finish = "", model, toolCalls } = reply;
   return (
     <div className={styles.reply}>
@@ -59,6 +69,7 @@ export const Reply = memo(function Reply({ id, reply }: { id: string; reply: Par
       {text && reply.id && !toolCalls?.length && (
         <div className={styles.actions}>
           <CopyButton text={text} label="Copy the reply" />
+          {forkable && <ForkButton conversationId={forkable} messageId={reply.id} />}
           <span className="truncate">{model}</span>
         </div>
       )}

@@ -1,3 +1,4 @@
+import { useEffect } from "react";
 import type { State } from "@/api";
 import { plural, sentence } from "@/lib/format";
 import { useStore } from "@/lib/store";
@@ -8,6 +9,7 @@ import { useOutbox } from "@/live/useOutbox";
 import { Button, Notice, Spinner, Words } from "@/ui";
 import { useDraft } from "../composer/draft";
 import { WaitCard } from "../waits/WaitCard";
+import { Retry } from "./MessageActions";
 import { Reply, Said } from "./MessageRows";
 import styles from "./Tail.module.css";
 
@@ -26,7 +28,11 @@ function activityOf({ draft, retry, messages }: Live, { conversation, waits }: S
 export function Tail({ live, state }: { live: Live; state: State }) {
   const { conversation, waits, queued } = state;
   const outbox = useOutbox();
-  const outgoing = [...useStore(outbox.accepted), ...useStore(outbox.unsent)].filter(
+  const accepted = useStore(outbox.accepted);
+  useEffect(() => {
+    outbox.settle((clientId) => live.messages.some((message) => message.clientId === clientId));
+  }, [outbox, accepted, live.messages]);
+  const outgoing = [...accepted, ...useStore(outbox.unsent)].filter(
     ({ conversationId, clientId }) =>
       conversationId === conversation.id &&
       !queued.some((input) => input.clientId === clientId) &&
@@ -45,6 +51,7 @@ export function Tail({ live, state }: { live: Live; state: State }) {
     <>
       {(live.draft?.text || live.draft?.reasoning) && <Reply id={live.draft.attempt} reply={live.draft} />}
       {live.notice && <Notice tone="warning">{sentence(live.notice.message)}</Notice>}
+      {conversation.status === "failed" && !conversation.parentId && <Retry id={conversation.id} />}
       {waits.map((wait) => (
         <WaitCard key={wait.id} wait={wait} conversation={conversation} />
       ))}

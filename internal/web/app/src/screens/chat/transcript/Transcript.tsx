@@ -1,14 +1,17 @@
 import { ArrowDown } from "lucide-react";
 import { useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
-import type { State } from "@/api";
+import type { Message, State } from "@/api";
 import { classes } from "@/lib/classes";
 import { useParam } from "@/lib/param";
 import type { Live } from "@/live/reducer";
+import { isBusy } from "@/live/status";
 import { useOutbox } from "@/live/useOutbox";
 import { Button, IconButton } from "@/ui";
 import { CallRow } from "./CallRow";
 import { Folds } from "./Fold";
+import { GoBack } from "./GoBack";
+import { SaidActions, type Going } from "./MessageActions";
 import { EventRow, Reply, Said } from "./MessageRows";
 import { rowsOf, type Row } from "./rows";
 import styles from "./Transcript.module.css";
@@ -34,6 +37,8 @@ export function Transcript({ live, state, older, children }: Props) {
   const { listed, fresh, grewAtStart } = useListed(rows, away);
   const canLoad = live.hasOlder && !older.isPending && !older.isError;
   const load = older.mutate;
+  // The dialog is not its row's, which may leave the list while it is open.
+  const [going, setGoing] = useState<{ message: Message; how: Going }>();
 
   // Sending a message returns to the end.
   const { unsent } = useOutbox();
@@ -61,12 +66,16 @@ export function Transcript({ live, state, older, children }: Props) {
   }, [sought, found, rows, canLoad, load, setFollowing]);
 
   function draw(row: Row) {
-    const { id } = state.conversation;
+    const { id, parentId } = state.conversation;
     switch (row.kind) {
-      case "user":
-        return <Said conversationId={id} text={row.message.text} attachments={row.message.attachments} />;
+      case "user": {
+        const { message } = row;
+        const goBack = isBusy(state.conversation) ? undefined : (how: Going) => setGoing({ message, how });
+        const actions = !parentId && <SaidActions text={message.text} onGoBack={goBack} />;
+        return <Said conversationId={id} text={message.text} attachments={message.attachments} actions={actions} />;
+      }
       case "assistant":
-        return <Reply id={row.key} reply={row.message} />;
+        return <Reply id={row.key} reply={row.message} forkable={parentId ? undefined : id} />;
       case "event":
         return <EventRow message={row.message} />;
       case "call":
@@ -112,6 +121,9 @@ export function Transcript({ live, state, older, children }: Props) {
           </Folds>
         </div>
       </div>
+      {going && (
+        <GoBack {...going} conversation={state.conversation} onDone={() => setFollowing(true)} onClose={() => setGoing(undefined)} />
+      )}
       {away && (
         <IconButton
           variant="secondary"
