@@ -28,6 +28,7 @@ func TestRestingConversationsAndAStoppedDaemonHoldNoGoroutine(t *testing.T) {
 	i.StartInProcess().Call(http.MethodPost, "/providers", contract.NewProvider{
 		Name: "mock", API: string(provider.Anthropic), BaseURL: model.URL(provider.Anthropic), Models: []contract.Model{{ID: scripted.DefaultModel}},
 	}, nil)
+	i.WithoutChores()
 	beforeWork := goleak.IgnoreCurrent()
 
 	idle, waiting := i.Converse(contract.NewConversation{Yolo: true}), i.Converse(contract.NewConversation{})

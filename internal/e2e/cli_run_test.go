@@ -53,6 +53,7 @@ func TestCLIFixesAFailingTest(t *testing.T) {
 
 			sh.with("THE_KEY=right").ok("provider", "add", "mine", "--api", string(api), "--base-url", model.URL(api),
 				"--api-key-env", "THE_KEY", "--model", scripted.DefaultModel, "--context-window", "100000", "--default")
+			sh.WithoutChores()
 			outcome := sh.exits(0, "run", "--yolo", "fix the failing test")
 
 			assert.Equal(t, "Add subtracted. The test passes now.\n", outcome.Stdout)

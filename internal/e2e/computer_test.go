@@ -253,7 +253,7 @@ func TestInstructionsAndAttachmentsAreOnTheComputer(t *testing.T) {
 
 	request := awaitRequest(i, model, 1)
 	assert.Contains(t, strings.Join(request.System, "\n"), "Use tabs.")
-	copied := filepath.Join(laptop.Home, ".elowen", "outputs", c.ID, notes.ID+"-notes.txt")
+	copied := filepath.Join(laptop.Dir, "uploads", "notes.txt")
 	assert.Contains(t, request.Last().Text, copied)
 	assert.FileExists(t, copied)
 }

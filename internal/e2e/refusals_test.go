@@ -47,6 +47,7 @@ func TestAWrongProviderIsNamedAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	i := instance.New(t).Start()
 	i.Set(map[string]any{"retry": map[string]int{"maxAttempts": 2, "baseDelayMs": 1}})
+	i.WithoutChores()
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "<!DOCTYPE html><html><body>Welcome</body></html>")
 	}))

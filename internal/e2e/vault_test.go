@@ -52,6 +52,7 @@ func TestNoKindOfSecretIsInTheDatabaseTheLogAReplyOrAToolsEnvironment(t *testing
 		Name: "p", API: "anthropic", BaseURL: model.URL(provider.Anthropic), Models: []contract.Model{{ID: "m", ContextWindow: 100_000}},
 		APIKey: "first-secret-key", Headers: map[string]string{"X-Gateway": "secret-header"},
 	}, nil)
+	i.WithoutChores()
 	i.Call(http.MethodPost, "/providers/p/accounts", contract.NewProviderAccount{Label: "spare", APIKey: "second-secret-key"}, nil)
 	i.Call(http.MethodPost, "/users", contract.NewUser{Username: "ada", Password: "secret password", PersonalProject: true}, nil)
 	var shownOnce struct{ Secret, Token string }

@@ -22,7 +22,9 @@ test("a conversation is retried, forked, edited and rewound", async ({ admin: pa
   await say(page, "Write a report");
   await expectMessages(page, [...greeting, "Write a report", "Write", "ShareFile", "Here it is"]);
   const downloading = page.waitForEvent("download");
-  await transcript(page).getByRole("link", { name: /report\.txt/ }).click();
+  await transcript(page)
+    .getByRole("link", { name: /report\.txt/ })
+    .click();
   expect(readFileSync(await (await downloading).path(), "utf8")).toBe("All is well.");
   await button(page, "Rewind to here").last().focus();
   await inspect(page, "shared-file");

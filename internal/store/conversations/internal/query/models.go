@@ -41,6 +41,10 @@ type Conversation struct {
 	PlanMode         bool
 	HadGoal          bool
 	HadCard          bool
+	Kept             bool
+	TitleTries       *int16
+	TitleDueAt       time.Time
+	FamilyID         string
 	Archived         bool
 	RestoredAt       *time.Time
 }

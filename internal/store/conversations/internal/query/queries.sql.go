@@ -36,7 +36,7 @@ UPDATE conversations c SET epoch = c.epoch + 1, last_write = 0, owned = true
 FROM (SELECT l.id, l.owned FROM conversations l WHERE l.id = $1 FOR NO KEY UPDATE) before, accounts a, projects p
 WHERE c.id = $1 AND c.status = 'working' AND a.id = c.account_id AND p.id = c.project_id
   AND EXISTS (SELECT FROM daemon_lease WHERE holder = $2 AND expires_at > now())
-RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, c.archived, c.restored_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
+RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, c.kept, c.title_tries, c.title_due_at, c.family_id, c.archived, c.restored_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path, p.closed AS project_closed
@@ -104,6 +104,10 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.Conversation.PlanMode,
 		&i.Conversation.HadGoal,
 		&i.Conversation.HadCard,
+		&i.Conversation.Kept,
+		&i.Conversation.TitleTries,
+		&i.Conversation.TitleDueAt,
+		&i.Conversation.FamilyID,
 		&i.Conversation.Archived,
 		&i.Conversation.RestoredAt,
 		&i.Crashed,
@@ -134,7 +138,7 @@ func (q *Queries) Delete(ctx context.Context, id string) error {
 }
 
 const descendants = `-- name: Descendants :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, kept, title_tries, title_due_at, family_id, archived, restored_at FROM conversations WHERE parent_id IS NOT NULL AND root_id = $1 AND $2::text = ANY(ancestors) ORDER BY id
 `
 
 type DescendantsParams struct {
@@ -186,6 +190,10 @@ func (q *Queries) Descendants(ctx context.Context, arg DescendantsParams) ([]Con
 			&i.PlanMode,
 			&i.HadGoal,
 			&i.HadCard,
+			&i.Kept,
+			&i.TitleTries,
+			&i.TitleDueAt,
+			&i.FamilyID,
 			&i.Archived,
 			&i.RestoredAt,
 		); err != nil {
@@ -234,7 +242,7 @@ func (q *Queries) Fence(ctx context.Context, arg FenceParams) error {
 }
 
 const get = `-- name: Get :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE id = $1
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, kept, title_tries, title_due_at, family_id, archived, restored_at FROM conversations WHERE id = $1
 `
 
 func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
@@ -275,6 +283,10 @@ func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
 		&i.PlanMode,
 		&i.HadGoal,
 		&i.HadCard,
+		&i.Kept,
+		&i.TitleTries,
+		&i.TitleDueAt,
+		&i.FamilyID,
 		&i.Archived,
 		&i.RestoredAt,
 	)
@@ -282,7 +294,7 @@ func (q *Queries) Get(ctx context.Context, id string) (Conversation, error) {
 }
 
 const getMany = `-- name: GetMany :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE id = ANY($1::text[])
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, kept, title_tries, title_due_at, family_id, archived, restored_at FROM conversations WHERE id = ANY($1::text[])
 `
 
 func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, error) {
@@ -329,6 +341,10 @@ func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, er
 			&i.PlanMode,
 			&i.HadGoal,
 			&i.HadCard,
+			&i.Kept,
+			&i.TitleTries,
+			&i.TitleDueAt,
+			&i.FamilyID,
 			&i.Archived,
 			&i.RestoredAt,
 		); err != nil {
@@ -344,9 +360,10 @@ func (q *Queries) GetMany(ctx context.Context, ids []string) ([]Conversation, er
 
 const insert = `-- name: Insert :exec
 INSERT INTO conversations (id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, plan_mode,
-    parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt)
+    parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, agent_type, role_prompt, family_id, title_tries)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-    nullif($13::text, ''), $14, $15, $16, $17, $18, $19, $20)
+    nullif($13::text, ''), $14, $15, $16, $17, $18, $19, $20,
+    $21, nullif($22::smallint, 0))
 `
 
 type InsertParams struct {
@@ -370,6 +387,8 @@ type InsertParams struct {
 	TypeReadOnly   bool
 	AgentType      string
 	RolePrompt     string
+	FamilyID       string
+	TitleTries     int16
 }
 
 func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
@@ -394,13 +413,15 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 		arg.TypeReadOnly,
 		arg.AgentType,
 		arg.RolePrompt,
+		arg.FamilyID,
+		arg.TitleTries,
 	)
 	return err
 }
 
 const list = `-- name: List :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations
-WHERE account_id = $1 AND parent_id IS NULL
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, kept, title_tries, title_due_at, family_id, archived, restored_at FROM conversations c
+WHERE account_id = $1 AND parent_id IS NULL AND NOT is_empty(c)
   AND (active_at, id) < ($2::timestamptz, $3::text)
   AND ($4::text = '' OR work_dir = $4)
   AND (NOT $5::boolean OR pinned_at IS NOT NULL)
@@ -470,6 +491,10 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 			&i.PlanMode,
 			&i.HadGoal,
 			&i.HadCard,
+			&i.Kept,
+			&i.TitleTries,
+			&i.TitleDueAt,
+			&i.FamilyID,
 			&i.Archived,
 			&i.RestoredAt,
 		); err != nil {
@@ -484,7 +509,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]Conversation, err
 }
 
 const lock = `-- name: Lock :one
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, kept, title_tries, title_due_at, family_id, archived, restored_at FROM conversations WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
@@ -525,6 +550,10 @@ func (q *Queries) Lock(ctx context.Context, id string) (Conversation, error) {
 		&i.PlanMode,
 		&i.HadGoal,
 		&i.HadCard,
+		&i.Kept,
+		&i.TitleTries,
+		&i.TitleDueAt,
+		&i.FamilyID,
 		&i.Archived,
 		&i.RestoredAt,
 	)
@@ -547,7 +576,7 @@ func (q *Queries) LockDescendants(ctx context.Context, arg LockDescendantsParams
 }
 
 const move = `-- name: Move :exec
-UPDATE conversations SET project_id = $1, work_dir = $2 WHERE id = $3
+UPDATE conversations SET project_id = $1, work_dir = $2, kept = kept OR project_id <> $1 WHERE id = $3
 `
 
 type MoveParams struct {
@@ -562,7 +591,7 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) error {
 }
 
 const ofAccount = `-- name: OfAccount :many
-SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at FROM conversations WHERE account_id = $1 ORDER BY id
+SELECT id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, kept, title_tries, title_due_at, family_id, archived, restored_at FROM conversations WHERE account_id = $1 ORDER BY id
 `
 
 func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversation, error) {
@@ -609,6 +638,10 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 			&i.PlanMode,
 			&i.HadGoal,
 			&i.HadCard,
+			&i.Kept,
+			&i.TitleTries,
+			&i.TitleDueAt,
+			&i.FamilyID,
 			&i.Archived,
 			&i.RestoredAt,
 		); err != nil {
@@ -623,7 +656,7 @@ func (q *Queries) OfAccount(ctx context.Context, accountID int64) ([]Conversatio
 }
 
 const ofWorkflow = `-- name: OfWorkflow :one
-SELECT c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, c.archived, c.restored_at FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = $1
+SELECT c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, c.kept, c.title_tries, c.title_due_at, c.family_id, c.archived, c.restored_at FROM conversations c JOIN workflows w ON w.conversation_id = c.id WHERE w.id = $1
 `
 
 func (q *Queries) OfWorkflow(ctx context.Context, workflowID string) (Conversation, error) {
@@ -664,6 +697,10 @@ func (q *Queries) OfWorkflow(ctx context.Context, workflowID string) (Conversati
 		&i.PlanMode,
 		&i.HadGoal,
 		&i.HadCard,
+		&i.Kept,
+		&i.TitleTries,
+		&i.TitleDueAt,
+		&i.FamilyID,
 		&i.Archived,
 		&i.RestoredAt,
 	)
@@ -782,6 +819,7 @@ func (q *Queries) SetRestriction(ctx context.Context, arg SetRestrictionParams) 
 const update = `-- name: Update :one
 UPDATE conversations
 SET title = coalesce($1, title),
+    title_tries = CASE WHEN $1::text IS NULL THEN title_tries END,
     model = coalesce($2, model),
     reasoning_level = coalesce($3, reasoning_level),
     search_path = coalesce($4, search_path),
@@ -789,7 +827,7 @@ SET title = coalesce($1, title),
     accept_edits = coalesce($6, accept_edits),
     plan_mode = coalesce($7, plan_mode),
     pinned_at = CASE $8::boolean WHEN true THEN coalesce(pinned_at, now()) WHEN false THEN NULL ELSE pinned_at END
-WHERE id = $9 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, archived, restored_at
+WHERE id = $9 RETURNING id, account_id, project_id, title, work_dir, search_path, model, reasoning_level, core, yolo, accept_edits, parent_id, root_id, ancestors, scope_tools, read_only, type_read_only, clamped, agent_type, role_prompt, status, failure, leaf, last_seq, epoch, owned, last_write, recovery_attempts, created_at, active_at, pinned_at, plan_mode, had_goal, had_card, kept, title_tries, title_due_at, family_id, archived, restored_at
 `
 
 type UpdateParams struct {
@@ -852,6 +890,10 @@ func (q *Queries) Update(ctx context.Context, arg UpdateParams) (Conversation, e
 		&i.PlanMode,
 		&i.HadGoal,
 		&i.HadCard,
+		&i.Kept,
+		&i.TitleTries,
+		&i.TitleDueAt,
+		&i.FamilyID,
 		&i.Archived,
 		&i.RestoredAt,
 	)

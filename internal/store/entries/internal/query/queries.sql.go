@@ -120,12 +120,17 @@ func (q *Queries) Branch(ctx context.Context, arg BranchParams) ([]BranchRow, er
 }
 
 const deactivate = `-- name: Deactivate :exec
-WITH unsearchable AS (DELETE FROM search_texts s WHERE s.conversation_id = $1)
-UPDATE entries e SET active = false WHERE e.conversation_id = $1 AND e.active
+WITH unsearchable AS (DELETE FROM search_texts s WHERE s.conversation_id = $1 AND s.seq > $2)
+UPDATE entries e SET active = false WHERE e.conversation_id = $1 AND e.seq > $2 AND e.active
 `
 
-func (q *Queries) Deactivate(ctx context.Context, conversationID string) error {
-	_, err := q.db.Exec(ctx, deactivate, conversationID)
+type DeactivateParams struct {
+	ConversationID string
+	After          int64
+}
+
+func (q *Queries) Deactivate(ctx context.Context, arg DeactivateParams) error {
+	_, err := q.db.Exec(ctx, deactivate, arg.ConversationID, arg.After)
 	return err
 }
 

@@ -521,7 +521,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Download an upload */
+        /** Download an upload or a shared file */
         get: operations["getAttachment"];
         put?: never;
         post?: never;
@@ -582,6 +582,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/conversations/{id}/clear": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Empty a conversation */
+        post: operations["clearConversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations/{id}/compact": {
         parameters: {
             query?: never;
@@ -633,6 +650,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/conversations/{id}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go on in a copy of a conversation */
+        post: operations["forkConversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations/{id}/goal": {
         parameters: {
             query?: never;
@@ -670,6 +704,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/conversations/{id}/messages/{message}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that a rewind could restore */
+        get: operations["listChangedFiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations/{id}/messages/{message}/images/{index}": {
         parameters: {
             query?: never;
@@ -681,6 +732,40 @@ export interface paths {
         get: operations["getImage"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/messages/{message}/resend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Edit a message, and have it answered anew */
+        post: operations["resend"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/messages/{message}/rewind": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go back to just before a message */
+        post: operations["rewind"];
         delete?: never;
         options?: never;
         head?: never;
@@ -721,6 +806,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/conversations/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go on with a turn that failed */
+        post: operations["retryTurn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations/{id}/shell": {
         parameters: {
             query?: never;
@@ -753,6 +855,41 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/uploads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin an upload that can be resumed */
+        post: operations["beginUpload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/uploads/{upload}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show how far an upload has come */
+        get: operations["getUpload"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Send a part of an upload */
+        patch: operations["resumeUpload"];
         trace?: never;
     };
     "/api/v1/conversations/{id}/waits": {
@@ -1970,6 +2107,9 @@ export interface components {
             state: "pending" | "active" | "done";
             text: string;
         };
+        ChangedFile: {
+            path: string;
+        };
         Check: {
             detail: string;
             fix?: string;
@@ -2029,6 +2169,8 @@ export interface components {
             choices?: components["schemas"]["Choice"][] | null;
             /** @description The conversation to show from now on. */
             conversationId?: string;
+            /** @description Text for the person to edit and send. */
+            draft?: string;
             /** @description Plain text. */
             text: string;
         };
@@ -2131,6 +2273,7 @@ export interface components {
             projectId?: string;
             reasoningLevel?: string;
             searchPath?: string;
+            /** @description At most 120 characters, once white space is collapsed. */
             title?: string;
             /** @description Absolute. Without projectId, moves it to the project that holds the directory. */
             workDir?: string;
@@ -2301,6 +2444,11 @@ export interface components {
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
+        ListChangedFile: {
+            items: components["schemas"]["ChangedFile"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
         ListCheck: {
             items: components["schemas"]["Check"][];
             /** @description The cursor of the next page, or null on the last. */
@@ -2326,11 +2474,6 @@ export interface components {
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
-        ListConversation: {
-            items: components["schemas"]["Conversation"][];
-            /** @description The cursor of the next page, or null on the last. */
-            next: string | null;
-        };
         ListDefinition: {
             items: components["schemas"]["Definition"][];
             /** @description The cursor of the next page, or null on the last. */
@@ -2343,6 +2486,11 @@ export interface components {
         };
         ListKnownProvider: {
             items: components["schemas"]["KnownProvider"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListListedConversation: {
+            items: components["schemas"]["ListedConversation"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
@@ -2425,6 +2573,57 @@ export interface components {
             items: components["schemas"]["Workflow"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
+        };
+        ListedConversation: {
+            acceptEdits: boolean;
+            /** Format: date-time */
+            activeAt: string;
+            agentType?: string;
+            context: components["schemas"]["Context"];
+            core: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** @description Why the status is failed. */
+            failure?: string;
+            goal?: components["schemas"]["Goal"];
+            id: string;
+            /** @enum {string} */
+            mode: "build" | "plan";
+            /** @description Empty follows the instance's default. */
+            model: string;
+            /** Format: int64 */
+            openWaits: number;
+            /** @description The account's name. */
+            owner: string;
+            /** @description Set for a sub-agent. */
+            parentId?: string;
+            /**
+             * Format: int64
+             * @description Its sub-agents and workflows that have yet to report.
+             */
+            pendingResults: number;
+            /** Format: date-time */
+            pinnedAt?: string;
+            /** @description A plan waits for approval. */
+            planSubmitted: boolean;
+            processes: components["schemas"]["Process"][];
+            projectId: string;
+            readOnly?: boolean;
+            reasoningLevel?: string;
+            /**
+             * Format: int64
+             * @description Those with a node that was resumed after a crash, and has yet to finish a step.
+             */
+            recoveringWorkflows: number;
+            /** @description What it has used since its account's spend was last reset. */
+            sinceReset: components["schemas"]["Spent"];
+            /** @enum {string} */
+            status: "idle" | "working" | "waiting" | "failed";
+            title: string;
+            /** @description With that of its sub-agents. */
+            usage: components["schemas"]["Usage"];
+            workDir: string;
+            yolo: boolean;
         };
         LoggedRequest: {
             /**
@@ -2512,6 +2711,7 @@ export interface components {
         Message: {
             /** @description Whose result an event is. */
             about?: string;
+            /** @description What was sent with it, or what a tool has shared. */
             attachments?: components["schemas"]["Attachment"][] | null;
             clientId?: string;
             /** Format: date-time */
@@ -2567,6 +2767,7 @@ export interface components {
             reasoningLevel?: string;
             /** @description The PATH of its commands. */
             searchPath?: string;
+            /** @description At most 120 characters, once white space is collapsed. */
             title?: string;
             /** @description Absolute. By default the project's directory. */
             workDir?: string;
@@ -2580,6 +2781,12 @@ export interface components {
         NewDeviceLogin: {
             /** @description Shown to the person, and the token's name. */
             name: string;
+        };
+        NewFork: {
+            /** @description The last message to copy. By default all are. */
+            messageId?: string;
+            /** @description At most 120 characters. */
+            title?: string;
         };
         NewMessage: {
             /** @description Ids of the conversation's uploads. */
@@ -2640,6 +2847,14 @@ export interface components {
              */
             kind?: "api" | "advisor";
             name: string;
+        };
+        NewUpload: {
+            name: string;
+            /**
+             * Format: int64
+             * @description In bytes, up to 100 MiB.
+             */
+            size: number;
         };
         NewUser: {
             admin?: boolean;
@@ -2908,6 +3123,16 @@ export interface components {
             name: string;
             text: string;
         };
+        Resend: {
+            /** @description Ids of uploads. By default those of the old message. */
+            attachments?: string[] | null;
+            /** @description It is done once for each, so it is safe to repeat. */
+            clientId?: string;
+            /** @description Also take back what Write and Edit have changed since. */
+            restoreFiles?: boolean;
+            /** @description At most 1 MiB. */
+            text?: string;
+        };
         Result: {
             /** @enum {string} */
             status: "done" | "error" | "stopped";
@@ -2991,6 +3216,18 @@ export interface components {
         Revision: {
             /** Format: int64 */
             revision: number;
+        };
+        Rewind: {
+            /** @description Also take back what Write and Edit have changed since. */
+            restoreFiles?: boolean;
+        };
+        Rewound: {
+            /** @description That of the message that was sent in its place. */
+            inputId?: string;
+            /** @description The files that were put back or removed. */
+            restored: string[];
+            /** @description That of the message, if you had written it. */
+            text?: string;
         };
         Rotation: {
             /**
@@ -3112,6 +3349,18 @@ export interface components {
             queued: components["schemas"]["Queued"][];
             waits: components["schemas"]["Wait"][];
         };
+        Spent: {
+            /**
+             * Format: int64
+             * @description In micro-dollars. Null when a price is unknown.
+             */
+            cost: number | null;
+            /**
+             * Format: int64
+             * @description In, cached and out.
+             */
+            tokens: number;
+        };
         State: {
             cards?: components["schemas"]["ShownCard"][] | null;
             conversation: components["schemas"]["Conversation"];
@@ -3157,6 +3406,18 @@ export interface components {
             /** @enum {string} */
             outcome: "done" | "stopped" | "failed";
             reason?: string;
+        };
+        Upload: {
+            /** @description Set once all are. */
+            attachment?: components["schemas"]["Attachment"];
+            id: string;
+            /**
+             * Format: int64
+             * @description How many bytes are stored. The next part begins here.
+             */
+            offset: number;
+            /** Format: int64 */
+            size: number;
         };
         Usage: {
             /** Format: int64 */
@@ -3423,6 +3684,7 @@ export type AuditRecord = components['schemas']['AuditRecord'];
 export type Balance = components['schemas']['Balance'];
 export type CardField = components['schemas']['CardField'];
 export type CardItem = components['schemas']['CardItem'];
+export type ChangedFile = components['schemas']['ChangedFile'];
 export type Check = components['schemas']['Check'];
 export type Child = components['schemas']['Child'];
 export type Choice = components['schemas']['Choice'];
@@ -3457,15 +3719,16 @@ export type InstanceSettings = components['schemas']['InstanceSettings'];
 export type IssuedToken = components['schemas']['IssuedToken'];
 export type KnownProvider = components['schemas']['KnownProvider'];
 export type ListAuditRecord = components['schemas']['ListAuditRecord'];
+export type ListChangedFile = components['schemas']['ListChangedFile'];
 export type ListCheck = components['schemas']['ListCheck'];
 export type ListChild = components['schemas']['ListChild'];
 export type ListCommand = components['schemas']['ListCommand'];
 export type ListComputer = components['schemas']['ListComputer'];
 export type ListComputerDay = components['schemas']['ListComputerDay'];
-export type ListConversation = components['schemas']['ListConversation'];
 export type ListDefinition = components['schemas']['ListDefinition'];
 export type ListFile = components['schemas']['ListFile'];
 export type ListKnownProvider = components['schemas']['ListKnownProvider'];
+export type ListListedConversation = components['schemas']['ListListedConversation'];
 export type ListLoggedRequest = components['schemas']['ListLoggedRequest'];
 export type ListMessage = components['schemas']['ListMessage'];
 export type ListModel = components['schemas']['ListModel'];
@@ -3482,6 +3745,7 @@ export type ListUsageRow = components['schemas']['ListUsageRow'];
 export type ListUser = components['schemas']['ListUser'];
 export type ListWait = components['schemas']['ListWait'];
 export type ListWorkflow = components['schemas']['ListWorkflow'];
+export type ListedConversation = components['schemas']['ListedConversation'];
 export type LoggedRequest = components['schemas']['LoggedRequest'];
 export type Login = components['schemas']['Login'];
 export type LoginMethods = components['schemas']['LoginMethods'];
@@ -3495,6 +3759,7 @@ export type NewComputer = components['schemas']['NewComputer'];
 export type NewConversation = components['schemas']['NewConversation'];
 export type NewDefinition = components['schemas']['NewDefinition'];
 export type NewDeviceLogin = components['schemas']['NewDeviceLogin'];
+export type NewFork = components['schemas']['NewFork'];
 export type NewMessage = components['schemas']['NewMessage'];
 export type NewPassword = components['schemas']['NewPassword'];
 export type NewProject = components['schemas']['NewProject'];
@@ -3503,6 +3768,7 @@ export type NewProviderAccount = components['schemas']['NewProviderAccount'];
 export type NewSnapshot = components['schemas']['NewSnapshot'];
 export type NewTicket = components['schemas']['NewTicket'];
 export type NewToken = components['schemas']['NewToken'];
+export type NewUpload = components['schemas']['NewUpload'];
 export type NewUser = components['schemas']['NewUser'];
 export type NewWorkflow = components['schemas']['NewWorkflow'];
 export type Node = components['schemas']['Node'];
@@ -3533,6 +3799,7 @@ export type Redirect = components['schemas']['Redirect'];
 export type Ref = components['schemas']['Ref'];
 export type RequestLog = components['schemas']['RequestLog'];
 export type RequestSegment = components['schemas']['RequestSegment'];
+export type Resend = components['schemas']['Resend'];
 export type Result = components['schemas']['Result'];
 export type Resume = components['schemas']['Resume'];
 export type RetentionFailure = components['schemas']['RetentionFailure'];
@@ -3541,6 +3808,8 @@ export type RetentionOutlook = components['schemas']['RetentionOutlook'];
 export type Retry = components['schemas']['Retry'];
 export type RetryPolicy = components['schemas']['RetryPolicy'];
 export type Revision = components['schemas']['Revision'];
+export type Rewind = components['schemas']['Rewind'];
+export type Rewound = components['schemas']['Rewound'];
 export type Rotation = components['schemas']['Rotation'];
 export type Rule = components['schemas']['Rule'];
 export type Runner = components['schemas']['Runner'];
@@ -3556,6 +3825,7 @@ export type Setup = components['schemas']['Setup'];
 export type ShellCommand = components['schemas']['ShellCommand'];
 export type ShownCard = components['schemas']['ShownCard'];
 export type Snapshot = components['schemas']['Snapshot'];
+export type Spent = components['schemas']['Spent'];
 export type State = components['schemas']['State'];
 export type Subgoal = components['schemas']['Subgoal'];
 export type Ticket = components['schemas']['Ticket'];
@@ -3563,6 +3833,7 @@ export type Token = components['schemas']['Token'];
 export type ToolCall = components['schemas']['ToolCall'];
 export type ToolOutput = components['schemas']['ToolOutput'];
 export type TurnEnd = components['schemas']['TurnEnd'];
+export type Upload = components['schemas']['Upload'];
 export type Usage = components['schemas']['Usage'];
 export type UsageRow = components['schemas']['UsageRow'];
 export type User = components['schemas']['User'];
@@ -4540,6 +4811,8 @@ export interface operations {
                 pinned?: boolean;
                 /** @description Only those with one of these, separated by commas. */
                 status?: ("idle" | "working" | "waiting" | "failed")[] | null;
+                /** @description instance, for administrators, lists every account's, most tokens first. Any other is your own. */
+                scope?: string;
             };
             header?: never;
             path?: never;
@@ -4553,7 +4826,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ListConversation"];
+                    "application/json": components["schemas"]["ListListedConversation"];
                 };
             };
             /** @description Error */
@@ -4860,6 +5133,35 @@ export interface operations {
             };
         };
     };
+    clearConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     compactConversation: {
         parameters: {
             query?: never;
@@ -5001,6 +5303,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    forkConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewFork"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
                 };
             };
             /** @description Error */
@@ -5184,6 +5521,38 @@ export interface operations {
             };
         };
     };
+    listChangedFiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListChangedFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getImage: {
         parameters: {
             query?: never;
@@ -5204,6 +5573,78 @@ export interface operations {
                 };
                 content: {
                     "*/*": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resend: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Resend"];
+            };
+        };
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rewound"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rewind: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rewind"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rewound"];
                 };
             };
             /** @description Error */
@@ -5277,6 +5718,37 @@ export interface operations {
             };
         };
     };
+    retryTurn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     runShell: {
         parameters: {
             query?: never;
@@ -5330,6 +5802,112 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    beginUpload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUpload"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getUpload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                upload: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resumeUpload: {
+        parameters: {
+            query: {
+                /** @description Where the part begins: at the upload's offset, or before. */
+                offset: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+                upload: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
                 };
             };
             /** @description Error */

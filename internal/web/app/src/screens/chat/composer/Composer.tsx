@@ -91,8 +91,9 @@ export function Composer({ conversationId, target, onSent, onStop, placeholder, 
               <FileText aria-hidden />
               <span className="truncate">{file.name}</span>
               <small>
-{progress?.file === file && `${Math.floor(progress.share * 100)}% of `}
-{bytes(file.size)}</small>
+                {progress?.file === file && `${Math.floor(progress.share * 100)}% of `}
+                {bytes(file.size)}
+              </small>
               <IconButton
                 small
                 icon={X}

@@ -14,7 +14,7 @@ export async function upload(id: string, file: File, onProgress: (share: number)
 
   const earlier = begun.get(file);
   let state = earlier?.id === id ? earlier.upload : undefined;
-  for (let failures = 0; !state?.attachment; ) {
+  for (let failures = 0; !state?.attachment;) {
     try {
       state = await advance(id, file, state);
       begun.set(file, { id, upload: state });
@@ -32,7 +32,8 @@ export async function upload(id: string, file: File, onProgress: (share: number)
 
 /** A part may be sent twice, so one without an answer needs no question. */
 function advance(id: string, file: File, state?: Upload): Promise<Upload> {
-  if (!state) return api.post("/conversations/{id}/uploads", { path: { id }, body: { name: file.name, size: file.size } });
+  if (!state)
+    return api.post("/conversations/{id}/uploads", { path: { id }, body: { name: file.name, size: file.size } });
   const { offset } = state;
   return api.patch("/conversations/{id}/uploads/{upload}", {
     path: { id, upload: state.id },

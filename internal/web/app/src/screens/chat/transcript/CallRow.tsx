@@ -99,7 +99,11 @@ export function CallRow(props: Props) {
       </>
     );
   }
-  const open = !!diff || images.length + shared.length + answers.length > 0 || (!result && !!output) || call.id.startsWith("shell_");
+  const open =
+    !!diff ||
+    images.length + shared.length + answers.length > 0 ||
+    (!result && !!output) ||
+    call.id.startsWith("shell_");
   return (
     <Fold id={id} summary={summary} open={open}>
       {body()}

@@ -122,7 +122,12 @@ export function Transcript({ live, state, older, children }: Props) {
         </div>
       </div>
       {going && (
-        <GoBack {...going} conversation={state.conversation} onDone={() => setFollowing(true)} onClose={() => setGoing(undefined)} />
+        <GoBack
+          {...going}
+          conversation={state.conversation}
+          onDone={() => setFollowing(true)}
+          onClose={() => setGoing(undefined)}
+        />
       )}
       {away && (
         <IconButton
