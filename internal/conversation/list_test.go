@@ -66,6 +66,11 @@ func TestEmptyConversationsAreHiddenAndPruned(t *testing.T) {
 	used, rewound := attach(talking, "used.txt", []byte("x")), attach(talking, "rewound.txt", []byte("x"))
 	sendWith(talking, "one", used)
 	rewind(talking, sendWith(talking, "two", rewound, used)[2].ID, false)
+	waiting := i.Converse(contract.NewConversation{})
+	waiting.Send(bash("touch x"))
+	waiting.AwaitWait()
+	queued := attach(waiting, "queued.txt", []byte("x"))
+	waiting.Call(http.MethodPost, waiting.Path("/messages"), contract.NewMessage{Attachments: []string{queued}}, nil)
 	execute(i, "UPDATE conversations SET active_at = active_at - interval '8 days'")
 	execute(i, "UPDATE attachments SET used_at = used_at - interval '25 hours'")
 	young := i.Converse(contract.NewConversation{})
@@ -77,9 +82,9 @@ func TestEmptyConversationsAreHiddenAndPruned(t *testing.T) {
 		left, _ := filepath.Glob(filepath.Join(i.Outputs(talking), "uploads", "*"))
 		return len(left) == 2 && client.HasStatus(i.Client.Call(i.Context, http.MethodGet, blank.Path(""), nil, nil), http.StatusNotFound)
 	}, time.Minute, 10*time.Millisecond, "%s and %s go", sent, rewound)
-	assert.Equal(t, "xx", download(talking, used)+download(talking, fresh))
+	assert.Equal(t, "xxx", download(talking, used)+download(talking, fresh)+download(waiting, queued))
 	assert.Equal(t, young.ID, show(young).ID)
-	assert.Len(t, list(i.Session, ""), len(visible)+1)
+	assert.Len(t, list(i.Session, ""), len(visible)+2)
 }
 
 func TestPruningNeverTakesAnAcceptedMessage(t *testing.T) {

@@ -191,6 +191,7 @@ func onEveryTarget(t *testing.T, test func(t *testing.T, c *instance.Conversatio
 			test(t, session.Converse(contract.NewConversation{ProjectID: target.project, Yolo: true}), target.dir)
 		})
 	}
+	require.NotEmpty(t, i.Runners(), "sub-agents have run in a runner")
 }
 
 func put(t *testing.T, dir, name, content string) {

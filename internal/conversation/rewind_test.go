@@ -64,7 +64,7 @@ func TestARewindLeavesABranchBehind(t *testing.T) {
 func TestResendIsWholeAndHappensOnce(t *testing.T) {
 	_, model, c := start(t, obedient)
 	file := attach(c, "a.txt", []byte("A"))
-	first := sendWith(c, "teh question", file)
+	first := sendWith(c, "a first draft", file)
 	path := c.Path("/messages/" + first[0].ID + "/resend")
 
 	assert.Equal(t, "attachment_not_found", c.Refused(http.MethodPost, path, contract.Resend{Text: "x", Attachments: []string{"none"}}).Code)
@@ -158,11 +158,17 @@ func TestARewindRestoresFiles(t *testing.T) {
 	})
 }
 
-func TestAChangeBetweenTwoEditsIsNotLost(t *testing.T) {
+func TestARewindThatIsRefusedLeavesTheFiles(t *testing.T) {
 	_, _, c := start(t, obedient)
 	put(t, c.Dir, "a.txt", "one\n")
 	from, _ := order(c, read("a.txt"), edit("a.txt", "one", "two"))
-	put(t, c.Dir, "a.txt", "two\ntheirs\n")
+	c.Call(http.MethodPost, c.Path("/messages"), contract.NewMessage{Text: "hello", ClientID: "used"}, nil)
+	messages := c.Settle()
+	c.Call(http.MethodPost, c.Path("/messages/"+from+"/resend"), object{"text": "x", "clientId": "used", "restoreFiles": true}, nil)
+	assert.Equal(t, "two\n", content(t, c.Dir, "a.txt"), "its commit was refused")
+	assert.Equal(t, messages, c.Messages())
+
+	put(t, c.Dir, "a.txt", "two\ntheirs\n") // between two edits
 	order(c, read("a.txt"), edit("a.txt", "two", "three"))
 	assert.Equal(t, "file_changed", c.Refused(http.MethodPost, c.Path("/messages/"+from+"/rewind"), contract.Rewind{RestoreFiles: true}).Code)
 	assert.Empty(t, rewind(c, from, false).Restored)

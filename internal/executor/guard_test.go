@@ -65,6 +65,8 @@ func TestEveryOperationIsGuarded(t *testing.T) {
 			second(host.ReadChunk(ctx, path, 0, 100)),
 			second(host.ReadPDF(ctx, path)),
 			host.WriteFile(ctx, path, nil, ""),
+			host.AppendFile(ctx, path, nil, 0),
+			host.RemoveFile(ctx, path, sdk.Digest([]byte("SECRET\n"))),
 			second(host.ListDir(ctx, path, 10)),
 			second(host.Glob(ctx, sdk.GlobQuery{Pattern: "*", Path: path})),
 			second(host.Glob(ctx, sdk.GlobQuery{Pattern: path + "/*"})),
@@ -167,6 +169,18 @@ func TestStoredOutputIsOnlyReadable(t *testing.T) {
 
 	assert.ErrorIs(t, host.WriteFile(t.Context(), path, nil, sdk.Digest(data)), sdk.ErrProtected)
 	assert.ErrorContains(t, second(host.StoreOutput(t.Context(), "../../key", nil)), "not a plain file name")
+}
+
+func TestOnlyTheExpectedFileIsExtendedOrRemoved(t *testing.T) {
+	t.Parallel()
+	root, host := project(t)
+	assert.ErrorIs(t, host.AppendFile(t.Context(), "a.txt", []byte("no"), 5), sdk.ErrChanged)
+	require.NoError(t, host.AppendFile(t.Context(), "a.txt", []byte("more"), 6))
+	for _, stale := range []string{"", sdk.Digest([]byte("plain\n"))} {
+		assert.ErrorIs(t, host.RemoveFile(t.Context(), "a.txt", stale), sdk.ErrChanged)
+	}
+	require.NoError(t, host.RemoveFile(t.Context(), "a.txt", sdk.Digest([]byte("plain\nmore"))))
+	assert.NoFileExists(t, root+"/a.txt")
 }
 
 func TestOneOfSeveralWritersWins(t *testing.T) {
