@@ -42,6 +42,7 @@ linters:
             - "**/internal/fault/**"
             - "**/internal/ids/**"
             - "**/internal/journal/**"
+            - "**/internal/keywords/**"
             - "**/internal/wire/**"
             - "!$test"
           allow:
@@ -80,6 +81,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/conversation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/goal, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/help, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/inspector, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
@@ -125,6 +127,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/conversation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/delegation, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/goal, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/help, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/memory, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/inspector, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/pluginhost, desc: higher layer}
@@ -152,6 +155,7 @@ linters:
             - "**/internal/conversation/**"
             - "**/internal/delegation/**"
             - "**/internal/goal/**"
+            - "**/internal/help/**"
             - "**/internal/memory/**"
             - "**/internal/inspector/**"
             - "**/internal/pluginhost/**"

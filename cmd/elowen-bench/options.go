@@ -18,6 +18,7 @@ type options struct {
 
 	steps, rounds, sends, restarts, nodes int
 	conversations, streams, turns, kept   int
+	memories                              int
 }
 
 func parseOptions(args []string, usage io.Writer) (o options, err error) {
@@ -41,6 +42,7 @@ func parseOptions(args []string, usage io.Writer) (o options, err error) {
 		{&o.streams, "streams", 2000, "streams: conversations at once"},
 		{&o.nodes, "nodes", 128, "workflow: nodes"},
 		{&o.turns, "turns", 1000, "recovery: unfinished turns"},
+		{&o.memories, "memories", 10_000, "recall: memories"},
 		{&o.kept, "kept", 20, "storage: conversations"},
 	}
 	for _, size := range sizes {

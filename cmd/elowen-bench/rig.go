@@ -51,7 +51,7 @@ func newRig(binary string) (*rig, error) {
 }
 
 // setUp starts the daemon, and lifts the limits that a scenario would meet. The
-// model times every request as a step, so it is asked for no title.
+// model times every request as a step, so it is given no chores.
 func (r *rig) setUp(ctx context.Context) error {
 	if err := r.launch(ctx); err != nil {
 		return err
@@ -67,7 +67,7 @@ func (r *rig) setUp(ctx context.Context) error {
 	if err := r.addProvider(ctx, "scripted", wireFormat, r.model.Server); err != nil {
 		return err
 	}
-	return r.set(ctx, map[string]any{"maxSteps": 100_000, "maxStreams": 100_000, "modelTitles": false})
+	return r.set(ctx, map[string]any{"maxSteps": 100_000, "maxStreams": 100_000, "modelTitles": false, "curator": false})
 }
 
 func (r *rig) addProvider(ctx context.Context, name string, format provider.API, server *scripted.Server) error {

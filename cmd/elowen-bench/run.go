@@ -28,6 +28,7 @@ func allScenarios() []scenario {
 		{"workflow", measureWorkflows},
 		{"targets", measureTargets},
 		{"recovery", measureRecovery},
+		{"recall", measureRecall},
 		{"storage", measureStorage},
 	}
 }

@@ -104,7 +104,7 @@ func decideTool(tool string, rules []Rule, intent sdk.Intent) Verdict {
 	verdict := Verdict{Action: Ask, Reason: tool + " needs approval"}
 	if i := lastMatch(rules, Rule.general); i >= 0 {
 		verdict = verdictOf(rules[i])
-	} else if intent.Effect == sdk.EffectRead {
+	} else if intent.Effect == sdk.EffectRead || intent.Effect == sdk.EffectRemember {
 		verdict = Verdict{Action: Allow}
 	}
 	if verdict.Action == Ask {

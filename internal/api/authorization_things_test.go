@@ -78,6 +78,11 @@ func (s *scene) things() map[string]func() string {
 		"token":      owners("/auth/tokens", object{"name": theOwner}),
 		"heading":    s.setHeading,
 
+		"memory":        s.newMemory,
+		"otherMemory":   s.newMemory,
+		"deletedMemory": s.deletedMemory,
+		"category":      s.newCategory,
+
 		"spareProject": s.spareProject,
 		"managed":      s.managedProject,
 		"snapshot":     func() string { return owners("/projects/"+s.thing("managed")+"/snapshots", object{"name": theOwner})() },

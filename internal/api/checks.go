@@ -24,6 +24,7 @@ func (s *Server) listChecks(ctx context.Context, _ *none) (*body[contract.List[c
 	}
 	providers, err := s.Door.List(ctx)
 	checks := slices.Concat(databaseChecks(server), providerChecks(providers), sandboxes, []contract.Check{
+		s.memoryCheck(ctx),
 		check("vault", "the key opens every secret", s.Vault.Problem(), ""),
 		check("settings", "readable", s.Settings.Current().Problem, "elowen settings reset"),
 	})

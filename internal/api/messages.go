@@ -97,6 +97,7 @@ func viewMessage(conversationID string, entry journal.Entry) contract.Message {
 	switch p := entry.Payload.(type) {
 	case *journal.Input:
 		m.InputID, m.ClientID, m.Attachments = p.ID, p.ClientID, mapped(p.Attachments, viewAttachment)
+		m.Recalled = mapped(p.Recalled, func(r journal.Recalled) string { return r.ID })
 		m.ResultID, m.About, m.IsError = p.ResultID, p.About, p.IsError
 	case *journal.Reply:
 		m.Reasoning, m.Model, m.Finish = journal.Printable(p.Text(journal.BlockReasoning)), p.Model, string(p.Finish)

@@ -23,6 +23,8 @@ import (
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/goal"
+	"github.com/elowend/elowen/internal/help"
+	"github.com/elowend/elowen/internal/memory"
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/people/sso"
 	"github.com/elowend/elowen/internal/pluginhost"
@@ -52,6 +54,8 @@ type Config struct {
 	Delegation    *delegation.Service
 	Workflows     *workflow.Engine
 	Goals         *goal.Service
+	Memory        *memory.Service
+	Help          *help.Service
 	Runners       *runner.Pool
 	Door          *door.Door
 	Projects      *project.Service
@@ -124,6 +128,8 @@ func New(config Config) *Server {
 	s.childRoutes()
 	s.workflowRoutes()
 	s.processRoutes()
+	s.memoryRoutes()
+	s.helpRoutes()
 	s.ruleRoutes()
 	s.projectRoutes()
 	s.sandboxRoutes()

@@ -38,7 +38,12 @@ func (s *Server) checkModelSettings(ctx context.Context, values contract.Object)
 	if text, err := json.Marshal(values); err == nil {
 		_ = json.Unmarshal(text, &named) // the write names a wrong type
 	}
-	for _, model := range append(named.FallbackModels, named.DefaultModel) {
+	if named.EmbeddingModel != "" {
+		if _, err := s.Door.ResolveEmbedding(ctx, named.EmbeddingModel); err != nil {
+			return err
+		}
+	}
+	for _, model := range append(named.FallbackModels, named.DefaultModel, named.ChoreModel) {
 		if model == "" {
 			continue
 		}

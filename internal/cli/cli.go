@@ -107,7 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.serveCommand(), a.runnerCommand(), sandboxCommand(), a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand(),
 		chat, a.runCommand(), a.conversationCommand(), a.answerCommand(), a.workflowCommand(), a.agentCommand(),
 		a.providerCommand(), a.modelCommand(),
-		a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),
+		a.memoryCommand(), a.docsCommand(), a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),
 		a.userCommand(), a.grantCommand(), a.presetCommand(), a.pluginCommand(), a.usageCommand(), a.auditCommand(), a.vaultCommand(),
 		a.loginCommand(), a.logoutCommand(), a.connectCommand(), a.computerCommand(),
 		a.requestCommand(), a.retentionCommand(),

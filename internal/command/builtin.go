@@ -31,5 +31,6 @@ func NewRegistry(service *conversation.Service) *Registry {
 		{Name: "tools", Description: "List the tools that the model has", Anywhere: true, Run: b.tools},
 		{Name: "help", Description: "List the commands", Anywhere: true, Run: r.help},
 	}
+	r.commands = append(r.commands, b.memoryCommands()...)
 	return r
 }

@@ -23,7 +23,9 @@ import (
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/goal"
+	"github.com/elowend/elowen/internal/help"
 	"github.com/elowend/elowen/internal/home"
+	"github.com/elowend/elowen/internal/memory"
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/people/sso"
 	"github.com/elowend/elowen/internal/pluginhost"
@@ -193,12 +195,16 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	})
 	p.Workflows = workflow.New(p.Delegation)
 	p.Goals = goal.New(d.store, d.Logger)
+	p.Memory = memory.New(memory.Config{Store: d.store, Door: p.Door, Settings: p.Settings, Delegation: p.Delegation, Logger: d.Logger})
+	p.Help = help.New(help.Config{Vectors: d.store.Vectors, Door: p.Door, Space: p.Memory.Space, Logger: d.Logger})
 	p.Runners = d.newRunnerPool(p)
 	d.stops = append(d.stops, p.Runners.Close)
 	p.Engine = turn.New(turn.Config{
 		Store: d.store, Door: p.Door, Plugins: p.Plugins, Settings: p.Settings, Events: p.Events, Logger: d.Logger,
 		Projects: p.Projects, Delegation: p.Delegation, Workflows: p.Workflows, Goals: p.Goals, Runners: p.Runners, LeaseHolder: d.holder,
+		Memory: p.Memory, Help: p.Help,
 	})
+	p.Engine.AfterRun = append(p.Engine.AfterRun, p.Memory.Check)
 	p.Delegation.Turns, p.Delegation.Workflows = p.Engine, p.Workflows
 	p.Goals.Turns, p.Engine.AfterRun = p.Engine, append(p.Engine.AfterRun, p.Goals.Hint)
 	p.Computers.Wake, p.Computers.OnConnect = p.Engine.Wake, p.Projects.HintArtifacts
@@ -223,12 +229,15 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	handler := api.New(d.parts)
+	d.parts.Help.Articles = handler.HelpArticles
 	if err := d.parts.Engine.Start(ctx); err != nil {
 		return fmt.Errorf("resume unfinished work: %w", err)
 	}
 	d.background(d.parts.Delegation.Run)
 	d.background(d.parts.Workflows.Run)
 	d.background(d.parts.Goals.Run)
+	d.background(d.parts.Memory.Run)
+	d.background(d.parts.Help.Run)
 	d.background(d.parts.Computers.Run)
 	d.background(d.parts.Manager.Run)
 	d.background(d.parts.Retention.Run)

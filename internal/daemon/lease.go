@@ -35,7 +35,10 @@ func (d *daemon) takeLease(ctx context.Context) error {
 	}
 	d.onStop(2*time.Second, "release the lease", func(ctx context.Context) error { return d.store.Lease.Release(ctx, d.holder) })
 	d.background(d.keepLease)
-	return d.store.DB.Migrate(ctx, migrations.FS)
+	if err := d.store.DB.Migrate(ctx, migrations.FS); err != nil {
+		return err
+	}
+	return d.store.Vectors.Prepare(ctx)
 }
 
 // acquireLease waits out the lease of a dead daemon. A renewal shows that the

@@ -12,7 +12,7 @@ import (
 
 // The lock's number spells "elowen".
 const lockMigrations = `SELECT pg_advisory_xact_lock(x'656c6f77656e'::bigint);
-	CREATE TABLE IF NOT EXISTS schema_migrations (
+	CREATE TABLE IF NOT EXISTS %s (
 		version    integer PRIMARY KEY,
 		name       text NOT NULL,
 		checksum   text NOT NULL,
@@ -25,18 +25,23 @@ const lockMigrations = `SELECT pg_advisory_xact_lock(x'656c6f77656e'::bigint);
 // a changed file and a database from a newer release. With nothing pending it
 // costs one query.
 func (d *DB) Migrate(ctx context.Context, fsys fs.FS) error {
+	return d.MigrateLedger(ctx, "schema_migrations", fsys)
+}
+
+// MigrateLedger is [DB.Migrate] for migrations that are counted in a table of their own.
+func (d *DB) MigrateLedger(ctx context.Context, ledger string, fsys fs.FS) error {
 	files, err := readMigrations(fsys)
 	if err != nil {
 		return err
 	}
-	applied, err := d.appliedMigrations(ctx, files)
+	applied, err := d.appliedMigrations(ctx, ledger, files)
 	if err != nil && Code(err) != "42P01" { // a new database has no table yet
 		return err
 	}
 	if applied == len(files) {
 		return nil
 	}
-	driver := &migrationDriver{ctx: ctx, db: d, files: files, version: applied}
+	driver := &migrationDriver{ctx: ctx, db: d, ledger: ledger, files: files, version: applied}
 	migrator, err := migrate.NewWithInstance("elowen", files, "elowen", driver)
 	if err != nil {
 		return fmt.Errorf("prepare migrations: %w", err)
@@ -51,11 +56,11 @@ func (d *DB) Migrate(ctx context.Context, fsys fs.FS) error {
 }
 
 // appliedMigrations checks what the database has against files, and counts it.
-func (d *DB) appliedMigrations(ctx context.Context, files migrationFiles) (int, error) {
+func (d *DB) appliedMigrations(ctx context.Context, ledger string, files migrationFiles) (int, error) {
 	var versions []int
 	var checksums []string
 	err := d.QueryRow(ctx, `SELECT array_agg(version ORDER BY version), array_agg(checksum ORDER BY version)
-		FROM schema_migrations`).Scan(&versions, &checksums)
+		FROM `+ledger).Scan(&versions, &checksums)
 	if err != nil {
 		return 0, fmt.Errorf("read the applied migrations: %w", err)
 	}
@@ -81,6 +86,7 @@ func (d *DB) appliedMigrations(ctx context.Context, files migrationFiles) (int, 
 type migrationDriver struct {
 	ctx     context.Context
 	db      *DB
+	ledger  string
 	files   migrationFiles
 	version int
 }
@@ -94,17 +100,17 @@ func (m *migrationDriver) Run(body io.Reader) error {
 	}
 	file := m.files[m.version-1]
 	return m.db.transact(m.ctx, migrating, func(ctx context.Context) error {
-		if _, err := m.db.Exec(ctx, lockMigrations); err != nil {
+		if _, err := m.db.Exec(ctx, fmt.Sprintf(lockMigrations, m.ledger)); err != nil {
 			return err
 		}
 		// Another process may have got here first.
-		if applied, err := m.db.appliedMigrations(ctx, m.files); err != nil || applied >= m.version {
+		if applied, err := m.db.appliedMigrations(ctx, m.ledger, m.files); err != nil || applied >= m.version {
 			return err
 		}
 		if _, err := m.db.Exec(ctx, string(sql)); err != nil {
 			return err
 		}
-		_, err := m.db.Exec(ctx, `INSERT INTO schema_migrations (version, name, checksum) VALUES ($1, $2, $3)`,
+		_, err := m.db.Exec(ctx, `INSERT INTO `+m.ledger+` (version, name, checksum) VALUES ($1, $2, $3)`,
 			m.version, file.name, file.checksum)
 		return err
 	})

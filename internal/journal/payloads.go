@@ -81,6 +81,8 @@ type Input struct {
 	Quiet bool `json:"quiet,omitempty"`
 	// Unattended input begins a turn in which nobody can be asked.
 	Unattended bool `json:"unattended,omitempty"`
+	// Recalled names the memories whose text is in Before.
+	Recalled []Recalled `json:"recalled,omitempty"`
 
 	// The rest is for the model alone, hidden from people and from search.
 	Before       []string      `json:"before,omitempty"`
@@ -89,6 +91,12 @@ type Input struct {
 	Images       []Image       `json:"images,omitempty"`
 	// Load names deferred tools that the input calls for.
 	Load []string `json:"load,omitempty"`
+}
+
+// Recalled is a memory as an input was given it.
+type Recalled struct {
+	ID       string `json:"id"`
+	Revision int64  `json:"revision"`
 }
 
 // Attachment is a file that the server keeps for an entry.

@@ -94,21 +94,30 @@ func (c *Client) Models(ctx context.Context, key string) ([]Model, error) {
 }
 
 func (c *Client) readModels(answer io.Reader) (models []Model, next string, err error) {
-	page, err := io.ReadAll(io.LimitReader(answer, maxFrame+1))
-	switch {
-	case err != nil:
+	page, err := readWhole(answer, "the model list", maxFrame)
+	if err != nil {
 		return nil, "", err
-	case len(page) > maxFrame:
-		return nil, "", tooLarge("the model list", maxFrame)
-	case isHTML(page):
-		return nil, "", &Error{Kind: KindInvalid, Message: describeHTML(page)}
-	case len(page) < maxErrorBody && readFailure(page).isError:
-		return nil, "", StreamError(page)
 	}
 	if models, next, err = c.format.ParseModels(page); err != nil {
 		return nil, "", &Error{Kind: KindInvalid, Message: "the provider's model list cannot be read; check its base URL and wire format: " + err.Error()}
 	}
 	return models, next, nil
+}
+
+// readWhole reads an answer that is not streamed, and may be an error in spite of its status.
+func readWhole(answer io.Reader, what string, limit int) ([]byte, error) {
+	whole, err := io.ReadAll(io.LimitReader(answer, int64(limit)+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(whole) > limit:
+		return nil, tooLarge(what, limit)
+	case isHTML(whole):
+		return nil, &Error{Kind: KindInvalid, Message: describeHTML(whole)}
+	case len(whole) < maxErrorBody && readFailure(whole).isError:
+		return nil, StreamError(whole)
+	}
+	return whole, nil
 }
 
 func (c *Client) url(path, query string) *url.URL {

@@ -23,6 +23,11 @@ type Values struct {
 	ModelTitles bool   `json:"modelTitles" doc:"A model names each conversation after its first exchange."`
 	Curator     bool   `json:"curator" doc:"A model looks at each exchange for something to remember."`
 
+	EmbeddingModel   string  `json:"embeddingModel" doc:"provider/model, for search and recall by meaning. Empty uses keywords."`
+	Dream            bool    `json:"dream" doc:"An idle conversation is forked once to consolidate memories."`
+	DreamIdleMinutes float64 `json:"dreamIdleMinutes" doc:"How long it must have been idle."`
+	Digest           bool    `json:"digest" doc:"Home has a model's recap of yesterday."`
+
 	StallMinutes           float64 `json:"stallMinutes" doc:"How long a sub-agent may be inactive before it is interrupted."`
 	ResultRetentionMinutes int     `json:"resultRetentionMinutes" doc:"How long a finished sub-agent stays in the live list."`
 	ForkByDefault          bool    `json:"forkByDefault" doc:"Sub-agents inherit the history unless their task rules that out."`
@@ -55,6 +60,8 @@ func Defaults() Values {
 		SSODefaultProjects:     []string{},
 		ModelTitles:            true,
 		Curator:                true,
+		Digest:                 true,
+		DreamIdleMinutes:       30,
 		MaxSteps:               200,
 		StallMinutes:           60,
 		ResultRetentionMinutes: 60,
@@ -78,6 +85,7 @@ func (v Values) validate() error {
 		within("archiveAfterDays", v.ArchiveAfterDays, 0, 36_500),
 		within("requestLogDays", v.RequestLogDays, 0, 36_500),
 		within("stallMinutes", v.StallMinutes, 0.001, 525_600),
+		within("dreamIdleMinutes", v.DreamIdleMinutes, 0, 525_600),
 		within("resultRetentionMinutes", v.ResultRetentionMinutes, 0, 525_600),
 		within("retry.maxAttempts", v.Retry.MaxAttempts, 1, 100),
 		within("retry.baseDelayMs", v.Retry.BaseDelayMs, 0, hour),

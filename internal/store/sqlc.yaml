@@ -30,6 +30,9 @@ sql:
   - {<<: *repository, queries: cards/queries.sql, gen: {go: {<<: *options, out: cards/internal/query}}}
   - {<<: *repository, queries: goals/queries.sql, gen: {go: {<<: *options, out: goals/internal/query}}}
   - {<<: *repository, queries: inbox/queries.sql, gen: {go: {<<: *options, out: inbox/internal/query}}}
+  - {<<: *repository, queries: chores/queries.sql, gen: {go: {<<: *options, out: chores/internal/query}}}
+  - {<<: *repository, queries: memories/queries.sql, gen: {go: {<<: *options, out: memories/internal/query}}}
+  - {<<: *repository, schema: [../../migrations, ../../migrations/vectors], queries: vectors/queries.sql, gen: {go: {<<: *options, out: vectors/internal/query}}}
   - {<<: *repository, queries: lease/queries.sql, gen: {go: {<<: *options, out: lease/internal/query}}}
   - {<<: *repository, queries: pluginsettings/queries.sql, gen: {go: {<<: *options, out: pluginsettings/internal/query}}}
   - {<<: *repository, queries: presets/queries.sql, gen: {go: {<<: *options, out: presets/internal/query}}}

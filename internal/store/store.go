@@ -10,6 +10,7 @@ import (
 	"github.com/elowend/elowen/internal/store/attachments"
 	"github.com/elowend/elowen/internal/store/audit"
 	"github.com/elowend/elowen/internal/store/cards"
+	"github.com/elowend/elowen/internal/store/chores"
 	"github.com/elowend/elowen/internal/store/computers"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/definitions"
@@ -21,6 +22,7 @@ import (
 	"github.com/elowend/elowen/internal/store/imports"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/lease"
+	"github.com/elowend/elowen/internal/store/memories"
 	"github.com/elowend/elowen/internal/store/pluginsettings"
 	"github.com/elowend/elowen/internal/store/presets"
 	"github.com/elowend/elowen/internal/store/processes"
@@ -35,6 +37,7 @@ import (
 	"github.com/elowend/elowen/internal/store/sso"
 	"github.com/elowend/elowen/internal/store/tokens"
 	"github.com/elowend/elowen/internal/store/usage"
+	"github.com/elowend/elowen/internal/store/vectors"
 	"github.com/elowend/elowen/internal/store/waits"
 	"github.com/elowend/elowen/internal/store/workflows"
 )
@@ -49,6 +52,7 @@ type Store struct {
 	Attachments    *attachments.Store
 	Audit          *audit.Store
 	Cards          *cards.Store
+	Chores         *chores.Store
 	Computers      *computers.Store
 	Conversations  *conversations.Store
 	Definitions    *definitions.Store
@@ -60,6 +64,7 @@ type Store struct {
 	Imports        *imports.Store
 	Inbox          *inbox.Store
 	Lease          *lease.Store
+	Memories       *memories.Store
 	PluginSettings *pluginsettings.Store
 	Presets        *presets.Store
 	Processes      *processes.Store
@@ -74,6 +79,7 @@ type Store struct {
 	SSO            *sso.Store
 	Tokens         *tokens.Store
 	Usage          *usage.Store
+	Vectors        *vectors.Store
 	Waits          *waits.Store
 	Workflows      *workflows.Store
 }
@@ -88,6 +94,7 @@ func New(database *db.DB) *Store {
 		Attachments:    attachments.New(database),
 		Audit:          audit.New(database),
 		Cards:          cards.New(database),
+		Chores:         chores.New(database),
 		Computers:      computers.New(database),
 		Conversations:  conversations.New(database),
 		Definitions:    definitions.New(database),
@@ -99,6 +106,7 @@ func New(database *db.DB) *Store {
 		Imports:        imports.New(database),
 		Inbox:          inbox.New(database),
 		Lease:          lease.New(database),
+		Memories:       memories.New(database),
 		PluginSettings: pluginsettings.New(database),
 		Presets:        presets.New(database),
 		Processes:      processes.New(database),
@@ -113,6 +121,7 @@ func New(database *db.DB) *Store {
 		SSO:            sso.New(database),
 		Tokens:         tokens.New(database),
 		Usage:          usage.New(database),
+		Vectors:        vectors.New(database),
 		Waits:          waits.New(database),
 		Workflows:      workflows.New(database),
 	}

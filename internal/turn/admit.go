@@ -120,6 +120,7 @@ func (r *run) addContext(input *journal.Input) {
 	turn.Unattended = input.Unattended
 	ctx := settings.WithLayers(r.work, r.Standing.PresetSettings, r.Standing.Settings)
 	input.Before = append(r.Plugins.TurnContext(ctx, turn, sdk.BeforeUserText, r.mayUse), input.Before...)
+	r.recall(input)
 	input.After = r.Plugins.TurnContext(ctx, turn, sdk.AfterUserText, r.mayUse)
 	if r.state.Setup != nil && !r.freshSetup {
 		input.Instructions = r.changedInstructions()

@@ -13,6 +13,8 @@ import (
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/goal"
+	"github.com/elowend/elowen/internal/help"
+	"github.com/elowend/elowen/internal/memory"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/process"
 	"github.com/elowend/elowen/internal/project"
@@ -45,6 +47,9 @@ type Config struct {
 	Delegation *delegation.Service
 	Workflows  *workflow.Engine
 	Goals      *goal.Service
+	// Memory and Help are nil in a runner.
+	Memory *memory.Service
+	Help   *help.Service
 	// Runners, if set, carries out the claims of sub-agents.
 	Runners Runners
 	// LeaseHolder is the id under which this daemon holds the lease.

@@ -187,6 +187,7 @@ func (r *run) stageEnd(end *journal.End) error {
 	r.stageLedger(func(ctx context.Context) error {
 		return r.Store.Usage.CountTurn(ctx, r.origin(), end.Outcome == journal.OutcomeFailed)
 	})
+	r.noteExchange(end)
 	return r.stage(end)
 }
 

@@ -31,6 +31,8 @@ type writer struct {
 	// ledgers lock rows that conversations share, and so go last.
 	ledgers []write
 	dirty   bool
+	// recalledIDs are the memories whose uses the commit counts.
+	recalledIDs []string
 	// query, if set, is a read that travels with the commit.
 	query func(context.Context) error
 

@@ -4,6 +4,8 @@ package bundled
 import (
 	"github.com/elowend/elowen/plugins/askuser"
 	"github.com/elowend/elowen/plugins/files"
+	"github.com/elowend/elowen/plugins/help"
+	"github.com/elowend/elowen/plugins/memory"
 	"github.com/elowend/elowen/plugins/modes"
 	"github.com/elowend/elowen/plugins/project"
 	"github.com/elowend/elowen/plugins/runtimecontext"
@@ -24,6 +26,8 @@ func Plugins() []sdk.Plugin {
 		runtimecontext.New(),
 		subagent.New(),
 		project.New(),
+		memory.New(),
+		help.New(),
 		modes.New(),
 		toolsearch.New(),
 	}

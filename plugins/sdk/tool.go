@@ -40,8 +40,8 @@ type Spec struct {
 	// loads it with ToolSearch. It can be called without that.
 	Deferred bool
 	// InDaemon runs the tool in the daemon also for a sub-agent in a runner. Only
-	// such a tool can use [Call.Processes], [Call.Agents], [Call.Workflows] and
-	// [Call.Projects].
+	// such a tool can use [Call.Processes], [Call.Agents], [Call.Workflows],
+	// [Call.Projects], [Call.Memories] and [Call.SearchHelp].
 	InDaemon bool
 }
 
@@ -71,6 +71,8 @@ const (
 	EffectRead    Effect = "read"    // looks at Path, or at nothing; allowed by default
 	EffectEdit    Effect = "edit"    // changes the file at Path
 	EffectCommand Effect = "command" // runs Command in the directory Path
+	// EffectRemember changes the person's own memories, and is allowed by default.
+	EffectRemember Effect = "remember"
 )
 
 // Intent is what the gate decides on, and what a person is asked to approve.
@@ -93,6 +95,9 @@ type Call interface {
 	Agents() Agents
 	Workflows() Workflows
 	Projects() Projects
+	Memories() Memories
+	// SearchHelp returns the best passages of Elowen's manual, API and commands.
+	SearchHelp(ctx context.Context, query string, limit int) []HelpArticle
 	// InlineLimit is the size in bytes above which the host stores a result's
 	// text and gives the model its path and a preview.
 	InlineLimit() int

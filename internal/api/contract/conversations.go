@@ -104,6 +104,7 @@ type Message struct {
 	InputID     string       `json:"inputId,omitempty"`
 	ClientID    string       `json:"clientId,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty" doc:"What was sent with it, or what a tool has shared."`
+	Recalled    []string     `json:"recalled,omitempty" doc:"The ids of the memories that the model was given with it."`
 	Reasoning   string       `json:"reasoning,omitempty"`
 	Model       string       `json:"model,omitempty"`
 	Finish      string       `json:"finish,omitempty" enum:"stop,length,filtered,stopped"`

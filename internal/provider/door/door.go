@@ -67,6 +67,9 @@ type Request struct {
 	// Settle is given every attempt as it ends, and must have its receipt
 	// stored: with the reply's entry, or before the next attempt.
 	Settle func(Attempt) error
+
+	// send, if set, takes the place of streaming a reply.
+	send func(context.Context, route) (provider.Reply, error)
 }
 
 // Attempt is one request as it was sent.
@@ -103,9 +106,14 @@ func (d *Door) Complete(ctx context.Context, request Request) (*journal.Reply, e
 	if err != nil {
 		return nil, err
 	}
+	return d.failOver(ctx, routes, values.Retry, request)
+}
+
+// failOver tries each route under the policy, until one answers.
+func (d *Door) failOver(ctx context.Context, routes []route, policy settings.RetryPolicy, request Request) (*journal.Reply, error) {
 	var first error
 	for i, route := range routes {
-		reply, err := d.retry(ctx, route, request, values.Retry)
+		reply, err := d.retry(ctx, route, request, policy)
 		failure, failed := errors.AsType[*provider.Error](err)
 		refusal, refused := errors.AsType[routeRefusal](err)
 		switch err = route.explain(err); {
@@ -133,12 +141,8 @@ func (d *Door) attempt(ctx context.Context, route route, request Request) (*jour
 	if err != nil {
 		return nil, err
 	}
-	onDelta := request.OnDelta
-	if onDelta == nil {
-		onDelta = func(provider.Delta) {}
-	}
 	traced, sent := traceSending(ctx)
-	answer, err := route.service.client.Stream(traced, route.account.key, route.Model, body, onDelta)
+	answer, err := request.sendOn(traced, route, body)
 	reply := &journal.Reply{Model: route.Model.Ref(), Blocks: answer.Blocks, Finish: answer.Finish, Usage: answer.Usage}
 	if stopped := ctx.Err() != nil && sent.Load(); err != nil && (stopped || len(answer.Blocks) > 0) {
 		reply.Usage = estimated(answer.Usage, request.tokens(body), answer.Blocks)
@@ -160,4 +164,15 @@ func (d *Door) attempt(ctx context.Context, route route, request Request) (*jour
 		return nil, err
 	}
 	return reply, err
+}
+
+func (r Request) sendOn(ctx context.Context, route route, body provider.Body) (provider.Reply, error) {
+	if r.send != nil {
+		return r.send(ctx, route)
+	}
+	onDelta := r.OnDelta
+	if onDelta == nil {
+		onDelta = func(provider.Delta) {}
+	}
+	return route.service.client.Stream(ctx, route.account.key, route.Model, body, onDelta)
 }

@@ -40,6 +40,14 @@ func (d *Door) routes(ctx context.Context, model string, fallbacks []string) ([]
 			targets = append(targets, target)
 		}
 	}
+	routes := routesTo(targets...)
+	if len(routes) == 0 {
+		return nil, primary.service.whyUnusable()
+	}
+	return routes, nil
+}
+
+func routesTo(targets ...*Target) []route {
 	var fresh, resting []route
 	for _, target := range targets {
 		for _, account := range target.service.usableAccounts() {
@@ -50,10 +58,7 @@ func (d *Door) routes(ctx context.Context, model string, fallbacks []string) ([]
 			}
 		}
 	}
-	if len(fresh)+len(resting) == 0 {
-		return nil, primary.service.whyUnusable()
-	}
-	return append(fresh, resting...), nil
+	return append(fresh, resting...)
 }
 
 func (r route) rest() { r.account.restsUntil.Store(r.Model.ID, time.Now().Add(restAfterFailure)) }

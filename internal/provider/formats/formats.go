@@ -26,3 +26,15 @@ func For(api provider.API) (provider.Format, error) {
 	return nil, fmt.Errorf("unknown wire format %q: use %s, %s, %s or %s",
 		api, provider.Anthropic, provider.OpenAIChat, provider.OpenAIResponses, provider.Google)
 }
+
+// EmbedderFor returns how a service of that format is asked for embeddings, or nil.
+func EmbedderFor(api provider.API) provider.Embedder {
+	switch api {
+	case provider.OpenAIChat, provider.OpenAIResponses:
+		return openaichat.Embeddings{}
+	case provider.Google:
+		return google.Embeddings{}
+	default:
+		return nil
+	}
+}

@@ -38,6 +38,8 @@ type Claim struct {
 
 	Username     string
 	Instructions string
+	// HasMemories is false when there is nothing to recall, so that nothing need be asked.
+	HasMemories bool
 	// Standing grants nothing to an account that is disabled or has left the project.
 	Standing accounts.Standing
 
@@ -58,7 +60,7 @@ func (s *Store) Claim(ctx context.Context, id, leaseHolder string) (Claim, error
 	claim := Claim{
 		Conversation: fromRow(row.Conversation), Dismissed: row.Dismissed,
 		Crashed: row.Crashed, RecoveryAttempts: int(row.Conversation.RecoveryAttempts),
-		Username: row.Username, Instructions: row.Instructions,
+		Username: row.Username, Instructions: row.Instructions, HasMemories: row.HasMemories,
 		ProjectName: row.ProjectName, ProjectKind: row.ProjectKind, ProjectPath: row.ProjectPath, ProjectClosed: row.ProjectClosed,
 	}
 	if row.Member {

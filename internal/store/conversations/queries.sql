@@ -75,6 +75,8 @@ WHERE c.id = @id AND c.status = 'working' AND a.id = c.account_id AND p.id = c.p
 RETURNING sqlc.embed(c), before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
+    (EXISTS (SELECT FROM memories y WHERE y.account_id = a.id AND y.deleted_at IS NULL)
+        OR EXISTS (SELECT FROM memories y WHERE y.project_id = p.id AND y.deleted_at IS NULL))::boolean AS has_memories,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path, p.closed AS project_closed;
 
 -- name: DisownAll :exec

@@ -52,7 +52,7 @@ func (s *Session) UseModel(api provider.API, script scripted.Script, options ...
 // WithoutChores leaves the model to turns, so that a test can count its requests.
 func (s *Session) WithoutChores() {
 	s.T.Helper()
-	s.Set(map[string]any{"modelTitles": false, "curator": false})
+	s.Set(map[string]any{"modelTitles": false, "curator": false, "digest": false})
 }
 
 // Set changes settings.

@@ -57,6 +57,18 @@ func current(t testing.TB) *server {
 // Pooled reports whether this run's URLs lead through PgBouncer.
 func Pooled() bool { return os.Getenv("ELOWEN_TEST_PGBOUNCER") == "1" }
 
+// HasVectors reports whether the server has pgvector. In CI it must, unless the
+// run has named a server of its own.
+func HasVectors(t testing.TB) bool {
+	t.Helper()
+	server, err := current(t).admin.Server(t.Context())
+	require.NoError(t, err)
+	if os.Getenv("CI") != "" && os.Getenv("ELOWEN_POSTGRES_BIN") == "" {
+		require.NotEmpty(t, server.Vector, "the server has no pgvector")
+	}
+	return server.Vector != ""
+}
+
 // Open returns a pool on a fresh migrated database.
 func Open(t testing.TB) *db.DB {
 	t.Helper()

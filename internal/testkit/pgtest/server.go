@@ -11,6 +11,7 @@ import (
 
 	"github.com/elowend/elowen/internal/cluster"
 	"github.com/elowend/elowen/internal/db"
+	"github.com/elowend/elowen/internal/store/vectors"
 	"github.com/elowend/elowen/migrations"
 )
 
@@ -125,7 +126,10 @@ func (s *server) createTemplate(ctx context.Context) error {
 		return err
 	}
 	defer pool.Close()
-	return pool.Migrate(ctx, migrations.FS)
+	if err := pool.Migrate(ctx, migrations.FS); err != nil {
+		return err
+	}
+	return vectors.New(pool).Prepare(ctx)
 }
 
 func (s *server) close() (err error) {

@@ -16,6 +16,7 @@ type config struct {
 	expected         []Reason
 	expectAll        bool
 	unrecorded       bool
+	embed            Embedder
 	rawOnly          bool
 	arrived, flushed func(Request)
 }

@@ -31,6 +31,7 @@ type Server struct {
 	mu       sync.Mutex
 	requests []Request
 	refusals []Refusal
+	embedded [][]string
 	// changed is closed and replaced with each accepted request.
 	changed chan struct{}
 }
@@ -123,6 +124,7 @@ func (s *Server) Await(ctx context.Context, n int) ([]Request, error) {
 // ServeHTTP lets a test put the server behind a listener of its own.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	model, isGemini := strings.CutSuffix(r.URL.Path, ":streamGenerateContent")
+	embedder, isBatch := strings.CutSuffix(r.URL.Path, ":batchEmbedContents")
 	switch route := r.Method + " " + r.URL.Path; {
 	case route == "POST /v1/messages":
 		s.reply(w, r, anthropic{}, "")
@@ -132,6 +134,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.reply(w, r, responses{}, "")
 	case isGemini && strings.HasPrefix(route, "POST /v1beta/models/") && r.URL.Query().Get("alt") == "sse":
 		s.reply(w, r, gemini{}, strings.TrimPrefix(model, "/v1beta/models/"))
+	case route == "POST /v1/embeddings":
+		s.embeddings(w, r, chat{}, "")
+	case isBatch && strings.HasPrefix(route, "POST /v1beta/models/"):
+		s.embeddings(w, r, gemini{}, strings.TrimPrefix(embedder, "/v1beta/models/"))
 	case route == "GET /v1/models" && r.Header.Get("Anthropic-Version") != "":
 		s.list(w, r, anthropic{})
 	case route == "GET /v1/models":

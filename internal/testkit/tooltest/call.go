@@ -19,6 +19,7 @@ func (c call) ID() string               { return "call-1" }
 func (c call) Agents() sdk.Agents       { return nil }
 func (c call) Projects() sdk.Projects   { return nil }
 func (c call) Workflows() sdk.Workflows { return nil }
+func (c call) Memories() sdk.Memories   { return nil }
 func (c call) Turn() sdk.Turn           { return c.host.Turn }
 func (c call) Executor() sdk.Executor   { return c.exec }
 func (c call) InlineLimit() int         { return c.host.InlineLimit }
@@ -34,3 +35,5 @@ func (c call) Processes() sdk.Processes {
 func (c call) Ask(_ context.Context, questions []sdk.Question) ([]sdk.Answer, error) {
 	return c.host.Ask(questions)
 }
+
+func (c call) SearchHelp(context.Context, string, int) []sdk.HelpArticle { return nil }

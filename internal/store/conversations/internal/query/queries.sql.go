@@ -39,6 +39,8 @@ WHERE c.id = $1 AND c.status = 'working' AND a.id = c.account_id AND p.id = c.pr
 RETURNING c.id, c.account_id, c.project_id, c.title, c.work_dir, c.search_path, c.model, c.reasoning_level, c.core, c.yolo, c.accept_edits, c.parent_id, c.root_id, c.ancestors, c.scope_tools, c.read_only, c.type_read_only, c.clamped, c.agent_type, c.role_prompt, c.status, c.failure, c.leaf, c.last_seq, c.epoch, c.owned, c.last_write, c.recovery_attempts, c.created_at, c.active_at, c.pinned_at, c.plan_mode, c.had_goal, c.had_card, c.kept, c.title_tries, c.title_due_at, c.family_id, c.archived, c.restored_at, before.owned AS crashed, a.username, a.admin, a.instructions, a.tools, a.plugins, a.preset_settings, a.settings,
     (NOT a.disabled AND EXISTS (SELECT FROM project_members m WHERE m.account_id = a.id AND m.project_id = p.id))::boolean AS member,
     (c.parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls d WHERE d.child_id = c.id AND d.status = 'running'))::boolean AS dismissed,
+    (EXISTS (SELECT FROM memories y WHERE y.account_id = a.id AND y.deleted_at IS NULL)
+        OR EXISTS (SELECT FROM memories y WHERE y.project_id = p.id AND y.deleted_at IS NULL))::boolean AS has_memories,
     p.name AS project_name, p.kind AS project_kind, p.path AS project_path, p.closed AS project_closed
 `
 
@@ -59,6 +61,7 @@ type ClaimRow struct {
 	Settings       string
 	Member         bool
 	Dismissed      bool
+	HasMemories    bool
 	ProjectName    string
 	ProjectKind    string
 	ProjectPath    string
@@ -120,6 +123,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 		&i.Settings,
 		&i.Member,
 		&i.Dismissed,
+		&i.HasMemories,
 		&i.ProjectName,
 		&i.ProjectKind,
 		&i.ProjectPath,

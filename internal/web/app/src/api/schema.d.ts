@@ -968,6 +968,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/digest": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the recap of yesterday */
+        get: operations["getDigest"];
+        put?: never;
+        /** Have the recap of yesterday made, once */
+        post: operations["requestDigest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/events": {
         parameters: {
             query?: never;
@@ -977,6 +995,23 @@ export interface paths {
         };
         /** Follow your account */
         get: operations["followAccount"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/help": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the manual, the API and the slash commands */
+        get: operations["searchHelp"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1051,6 +1086,165 @@ export interface paths {
         put?: never;
         /** Drop all your own settings */
         post: operations["resetMySettings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memory": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your memories and your projects', most recently changed first */
+        get: operations["listMemories"];
+        put?: never;
+        /** Remember something */
+        post: operations["addMemory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memory/categories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the categories of memories */
+        get: operations["listCategories"];
+        put?: never;
+        /** Create a category, personal or shared with a project */
+        post: operations["addCategory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memory/categories/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a category */
+        delete: operations["deleteCategory"];
+        options?: never;
+        head?: never;
+        /** Change a category */
+        patch: operations["changeCategory"];
+        trace?: never;
+    };
+    "/api/v1/memory/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show your latest reindexing and recategorizing */
+        get: operations["listMemoryJobs"];
+        put?: never;
+        /** Start a job, or return the running one */
+        post: operations["startMemoryJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memory/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace memories with one */
+        post: operations["mergeMemories"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memory/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find memories, nearest first */
+        get: operations["searchMemories"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memory/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a memory */
+        get: operations["getMemory"];
+        put?: never;
+        post?: never;
+        /** Delete a memory, so that it can be restored */
+        delete: operations["deleteMemory"];
+        options?: never;
+        head?: never;
+        /** Change a memory */
+        patch: operations["changeMemory"];
+        trace?: never;
+    };
+    "/api/v1/memory/{id}/purge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Remove a deleted memory for good */
+        post: operations["purgeMemory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memory/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore a deleted memory */
+        post: operations["restoreMemory"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2107,6 +2301,24 @@ export interface components {
             state: "pending" | "active" | "done";
             text: string;
         };
+        Category: {
+            description: string;
+            /** @enum {string} */
+            icon: "folder" | "user" | "briefcase" | "code" | "book" | "heart" | "house" | "star" | "lightbulb" | "wrench" | "globe" | "calendar";
+            id: string;
+            /** Format: int64 */
+            memories: number;
+            name: string;
+            projectId?: string;
+            shared: boolean;
+        };
+        CategoryChange: {
+            /** @description What belongs in it. */
+            description?: string;
+            /** @enum {string} */
+            icon?: "folder" | "user" | "briefcase" | "code" | "book" | "heart" | "house" | "star" | "lightbulb" | "wrench" | "globe" | "calendar";
+            name?: string;
+        };
         ChangedFile: {
             path: string;
         };
@@ -2347,6 +2559,21 @@ export interface components {
         DevicePoll: {
             deviceCode: string;
         };
+        Digest: {
+            /**
+             * Format: date
+             * @description A UTC day.
+             */
+            day: string;
+            problem?: string;
+            /**
+             * @description An available one is made when it is asked for.
+             * @enum {string}
+             */
+            status: "none" | "available" | "pending" | "ready" | "failed";
+            /** @description Markdown. */
+            text?: string;
+        };
         Draft: {
             attempt: string;
             reasoning?: string;
@@ -2409,6 +2636,20 @@ export interface components {
             status: "ok" | "unavailable";
             version?: string;
         };
+        HelpArticle: {
+            /** @enum {string} */
+            corpus: "docs" | "api" | "commands";
+            /** @description Markdown. */
+            text: string;
+            title: string;
+        };
+        HelpMatches: {
+            /** @description False when keywords alone were used. */
+            byMeaning: boolean;
+            items: components["schemas"]["HelpArticle"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
         Identity: {
             issuer: string;
             subject: string;
@@ -2441,6 +2682,11 @@ export interface components {
         };
         ListAuditRecord: {
             items: components["schemas"]["AuditRecord"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListCategory: {
+            items: components["schemas"]["Category"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
@@ -2496,6 +2742,16 @@ export interface components {
         };
         ListLoggedRequest: {
             items: components["schemas"]["LoggedRequest"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListMemory: {
+            items: components["schemas"]["Memory"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListMemoryJob: {
+            items: components["schemas"]["MemoryJob"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
@@ -2708,6 +2964,111 @@ export interface components {
             /** @description What the agent is told in each of your conversations. */
             instructions: string;
         };
+        Memory: {
+            author?: string;
+            body: string;
+            /** @description That category's name. */
+            category?: string;
+            categoryId?: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            deletedAt?: string;
+            /** @description It was deleted for its low vitality. */
+            faded?: boolean;
+            id: string;
+            /** Format: int64 */
+            importance: number;
+            /** @enum {string} */
+            kind: "fact" | "preference" | "decision" | "feedback";
+            /** @description The project that shares it. Absent for a personal one. */
+            projectId?: string;
+            /** Format: int64 */
+            revision: number;
+            /**
+             * Format: double
+             * @description In a search.
+             */
+            similarity?: number;
+            /** @enum {string} */
+            status: "active" | "deleted";
+            /** Format: date-time */
+            updatedAt: string;
+            /**
+             * Format: int64
+             * @description How often it was recalled.
+             */
+            uses: number;
+            /**
+             * Format: double
+             * @description From 0 to 100. Under 10 it is deleted.
+             */
+            vitality: number;
+        };
+        MemoryChange: {
+            /** @description At most 4,000 characters. */
+            body?: string;
+            /** @description An id, a name or none. A shared category shares the memory. */
+            category?: string;
+            /** Format: int64 */
+            importance?: number;
+            /** @enum {string} */
+            kind?: "fact" | "preference" | "decision" | "feedback";
+            /**
+             * Format: int64
+             * @description If given, the one that it must have.
+             */
+            revision?: number;
+        };
+        MemoryDraft: {
+            /** @description At most 4,000 characters. */
+            body?: string;
+            /** @description An id, a name or none. A shared category shares the memory. */
+            category?: string;
+            /** Format: int64 */
+            importance?: number;
+            /** @enum {string} */
+            kind?: "fact" | "preference" | "decision" | "feedback";
+        };
+        MemoryJob: {
+            /** Format: int64 */
+            done: number;
+            /** @enum {string} */
+            kind: "reindex" | "recategorize";
+            problem?: string;
+            /** Format: date-time */
+            startedAt: string;
+            /** @enum {string} */
+            status: "running" | "done" | "failed";
+            /** Format: int64 */
+            total: number;
+        };
+        MemoryMatches: {
+            /** @description False when keywords were used. */
+            byMeaning: boolean;
+            items: components["schemas"]["Memory"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        MemoryMerge: {
+            /** @description At most 4,000 characters. */
+            body?: string;
+            /** @description An id, a name or none. A shared category shares the memory. */
+            category?: string;
+            /** Format: int64 */
+            importance?: number;
+            /** @enum {string} */
+            kind?: "fact" | "preference" | "decision" | "feedback";
+            memories: components["schemas"]["MemoryVersion"][];
+        };
+        MemoryVersion: {
+            id: string;
+            /**
+             * Format: int64
+             * @description If given, the one that it must have.
+             */
+            revision?: number;
+        };
         Message: {
             /** @description Whose result an event is. */
             about?: string;
@@ -2727,6 +3088,8 @@ export interface components {
             isError?: boolean;
             model?: string;
             reasoning?: string;
+            /** @description The ids of the memories that the model was given with it. */
+            recalled?: string[] | null;
             /** @description Set where a result of a sub-agent or a workflow is delivered. */
             resultId?: string;
             /** @enum {string} */
@@ -2747,6 +3110,17 @@ export interface components {
             readonly name?: string;
             price?: components["schemas"]["Price"];
             reasoningLevels?: string[] | null;
+        };
+        NewCategory: {
+            /** @description What belongs in it. */
+            description?: string;
+            /** @enum {string} */
+            icon?: "folder" | "user" | "briefcase" | "code" | "book" | "heart" | "house" | "star" | "lightbulb" | "wrench" | "globe" | "calendar";
+            name?: string;
+            /** @description Its memories are recalled only in this project. */
+            projectId?: string;
+            /** @description They belong to that project, and all its members have them. */
+            shared?: boolean;
         };
         NewComputer: {
             /** @description The absolute directories on offer. The first is its project's. */
@@ -2787,6 +3161,10 @@ export interface components {
             messageId?: string;
             /** @description At most 120 characters. */
             title?: string;
+        };
+        NewMemoryJob: {
+            /** @enum {string} */
+            kind: "reindex" | "recategorize";
         };
         NewMessage: {
             /** @description Ids of the conversation's uploads. */
@@ -3535,6 +3913,17 @@ export interface components {
             curator: boolean;
             /** @description Empty is the first model of the oldest provider. */
             defaultModel: string;
+            /** @description Home has a model's recap of yesterday. */
+            digest: boolean;
+            /** @description An idle conversation is forked once to consolidate memories. */
+            dream: boolean;
+            /**
+             * Format: double
+             * @description How long it must have been idle.
+             */
+            dreamIdleMinutes: number;
+            /** @description provider/model, for search and recall by meaning. Empty uses keywords. */
+            embeddingModel: string;
             /** @description Tried in order when a model keeps failing. */
             fallbackModels: string[] | null;
             /** @description Sub-agents inherit the history unless their task rules that out. */
@@ -3684,6 +4073,8 @@ export type AuditRecord = components['schemas']['AuditRecord'];
 export type Balance = components['schemas']['Balance'];
 export type CardField = components['schemas']['CardField'];
 export type CardItem = components['schemas']['CardItem'];
+export type Category = components['schemas']['Category'];
+export type CategoryChange = components['schemas']['CategoryChange'];
 export type ChangedFile = components['schemas']['ChangedFile'];
 export type Check = components['schemas']['Check'];
 export type Child = components['schemas']['Child'];
@@ -3707,18 +4098,22 @@ export type DeviceCode = components['schemas']['DeviceCode'];
 export type DeviceDecision = components['schemas']['DeviceDecision'];
 export type DeviceLogin = components['schemas']['DeviceLogin'];
 export type DevicePoll = components['schemas']['DevicePoll'];
+export type Digest = components['schemas']['Digest'];
 export type Draft = components['schemas']['Draft'];
 export type Enrolment = components['schemas']['Enrolment'];
 export type File = components['schemas']['File'];
 export type Goal = components['schemas']['Goal'];
 export type GoalChange = components['schemas']['GoalChange'];
 export type Health = components['schemas']['Health'];
+export type HelpArticle = components['schemas']['HelpArticle'];
+export type HelpMatches = components['schemas']['HelpMatches'];
 export type Identity = components['schemas']['Identity'];
 export type Image = components['schemas']['Image'];
 export type InstanceSettings = components['schemas']['InstanceSettings'];
 export type IssuedToken = components['schemas']['IssuedToken'];
 export type KnownProvider = components['schemas']['KnownProvider'];
 export type ListAuditRecord = components['schemas']['ListAuditRecord'];
+export type ListCategory = components['schemas']['ListCategory'];
 export type ListChangedFile = components['schemas']['ListChangedFile'];
 export type ListCheck = components['schemas']['ListCheck'];
 export type ListChild = components['schemas']['ListChild'];
@@ -3730,6 +4125,8 @@ export type ListFile = components['schemas']['ListFile'];
 export type ListKnownProvider = components['schemas']['ListKnownProvider'];
 export type ListListedConversation = components['schemas']['ListListedConversation'];
 export type ListLoggedRequest = components['schemas']['ListLoggedRequest'];
+export type ListMemory = components['schemas']['ListMemory'];
+export type ListMemoryJob = components['schemas']['ListMemoryJob'];
 export type ListMessage = components['schemas']['ListMessage'];
 export type ListModel = components['schemas']['ListModel'];
 export type ListPlugin = components['schemas']['ListPlugin'];
@@ -3753,13 +4150,22 @@ export type Match = components['schemas']['Match'];
 export type Matches = components['schemas']['Matches'];
 export type Me = components['schemas']['Me'];
 export type MeChange = components['schemas']['MeChange'];
+export type Memory = components['schemas']['Memory'];
+export type MemoryChange = components['schemas']['MemoryChange'];
+export type MemoryDraft = components['schemas']['MemoryDraft'];
+export type MemoryJob = components['schemas']['MemoryJob'];
+export type MemoryMatches = components['schemas']['MemoryMatches'];
+export type MemoryMerge = components['schemas']['MemoryMerge'];
+export type MemoryVersion = components['schemas']['MemoryVersion'];
 export type Message = components['schemas']['Message'];
 export type Model = components['schemas']['Model'];
+export type NewCategory = components['schemas']['NewCategory'];
 export type NewComputer = components['schemas']['NewComputer'];
 export type NewConversation = components['schemas']['NewConversation'];
 export type NewDefinition = components['schemas']['NewDefinition'];
 export type NewDeviceLogin = components['schemas']['NewDeviceLogin'];
 export type NewFork = components['schemas']['NewFork'];
+export type NewMemoryJob = components['schemas']['NewMemoryJob'];
 export type NewMessage = components['schemas']['NewMessage'];
 export type NewPassword = components['schemas']['NewPassword'];
 export type NewProject = components['schemas']['NewProject'];
@@ -6109,6 +6515,64 @@ export interface operations {
             };
         };
     };
+    getDigest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Digest"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    requestDigest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Digest"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     followAccount: {
         parameters: {
             query?: never;
@@ -6157,6 +6621,38 @@ export interface operations {
                         event: "usage";
                         id?: string;
                     };
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    searchHelp: {
+        parameters: {
+            query: {
+                q: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HelpMatches"];
                 };
             };
             /** @description Error */
@@ -6416,6 +6912,485 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["PersonalSettings"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listMemories: {
+        parameters: {
+            query?: {
+                status?: "active" | "deleted" | "all";
+                kind?: "fact" | "preference" | "decision" | "feedback";
+                /** @description An id, or none. */
+                category?: string;
+                /** @description Just these, separated by commas, whatever the filters. */
+                ids?: string[] | null;
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListMemory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    addMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemoryDraft"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listCategories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListCategory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    addCategory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCategory"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Category"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteCategory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    changeCategory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CategoryChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Category"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listMemoryJobs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListMemoryJob"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    startMemoryJob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMemoryJob"];
+            };
+        };
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryJob"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    mergeMemories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemoryMerge"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    searchMemories: {
+        parameters: {
+            query: {
+                q: string;
+                limit?: number;
+                /** @description The lowest cosine that counts. For keywords, any match does. */
+                threshold?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryMatches"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    changeMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemoryChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    purgeMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restoreMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
