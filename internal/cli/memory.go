@@ -13,7 +13,6 @@ import (
 
 	"github.com/elowend/elowen/internal/api/contract"
 	"github.com/elowend/elowen/internal/client"
-	"github.com/elowend/elowen/internal/termtext"
 )
 
 func (a *app) memoryCommand() *cobra.Command {
@@ -136,7 +135,7 @@ func (a *app) docsCommand() *cobra.Command {
 			a.log.linef("Nothing was found.")
 		}
 		for _, article := range found {
-			a.out.linef("# %s\n\n%s\n", termtext.OneLine(article.Title), article.Text)
+			a.out.linef("# %s\n\n%s\n", article.Title, article.Text)
 		}
 		return nil
 	})

@@ -64,3 +64,15 @@ func fill(ctx context.Context, database, id string, turns int) error {
 		return nil
 	})
 }
+
+// age moves every conversation to the day before.
+func age(ctx context.Context, database string) error {
+	pool, err := db.Open(ctx, db.Config{URL: database})
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	_, err = pool.Exec(ctx, `UPDATE entries SET created_at = created_at - interval '24 hours';
+		UPDATE conversations SET created_at = created_at - interval '24 hours'`)
+	return err
+}

@@ -123,6 +123,7 @@ func orders(d *daemon, p *play, model *scripted.Server, database string) http.Ha
 		}
 		return nil, fill(r.Context(), database, r.PathValue("id"), turns)
 	})
+	on("POST /age", func(r *http.Request) (any, error) { return nil, age(r.Context(), database) })
 	on("POST /heard", func(*http.Request) (any, error) { return heard(model), nil })
 	on("POST /refusals", func(*http.Request) (any, error) { return refusals(model), nil })
 	return mux

@@ -63,6 +63,8 @@ export class Stage {
   start = () => this.order("start");
   /** The body of the model's latest request. */
   heard = () => this.order<string>("heard");
+  /** Moves everything that was said to the day before. */
+  age = () => this.order("age");
   refusals = () => this.order<string[]>("refusals");
 
   /** Adds the scripted model as `acme/sage-large`, the default, and `acme/sage-mini`. */

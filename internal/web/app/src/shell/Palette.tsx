@@ -1,4 +1,6 @@
 import {
+  BookOpen,
+  Brain,
   ChartColumn,
   Folder,
   House,
@@ -12,9 +14,10 @@ import {
   TextSearch,
   UserRound,
 } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useGet, useMe } from "@/api";
+import { useSettled } from "@/lib/settled";
 import { theme } from "@/lib/theme";
 import { useRecent } from "@/live/lists";
 import { titleOf } from "@/live/status";
@@ -31,6 +34,8 @@ const place = (label: string, href: string, icon: Option["icon"]): Option => ({
 const actionsFor = (admin: boolean): Option[] => [
   place("Home", "/", House),
   place("Projects", "/projects", Folder),
+  place("Memory", "/memory", Brain),
+  place("Help", "/help", BookOpen),
   place("Usage", "/usage", ChartColumn),
   place("Account", "/account", UserRound),
   ...(admin ? [place("Administration", "/admin", Settings)] : []),
@@ -39,22 +44,13 @@ const actionsFor = (admin: boolean): Option[] => [
   { key: "system", label: "System theme", icon: Monitor, choose: () => theme.set("system") },
 ];
 
-/** The text, once typing has paused. */
-function useSettled(text: string): string {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), 150);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
-}
-
-/** Finds places, actions, conversations and what was said in them. */
+/** Finds places, actions, conversations, what was said in them, and help. */
 export function Palette({ onClose }: { onClose: () => void }) {
   const [text, setText] = useState("");
   const query = text.trim();
   const q = useSettled(query);
   const search = useGet("/search", { query: { q, limit: 20 } }, { enabled: q.length > 1 });
+  const help = useGet("/help", { query: { q, limit: 3 } }, { enabled: q.length > 2 });
   const matches = ({ label }: Option) => label.toLowerCase().includes(query.toLowerCase());
   const recent = (useRecent().data ?? []).map((each) => place(titleOf(each), `/c/${each.id}`, MessageSquare));
   const near = [
@@ -70,7 +66,11 @@ export function Palette({ onClose }: { onClose: () => void }) {
         }
       : place(titleOf(match), `/c/${match.conversationId}`, MessageSquare),
   );
-  const options = [...near, ...found.filter(({ key }) => !near.some((other) => other.key === key))].map((option) => ({
+  const titles = new Set((q === query ? help.data?.items : [])?.map(({ title }) => title));
+  const articles = [...titles].map((title) =>
+    place(`Help: ${title}`, `/help?${new URLSearchParams({ q, title }).toString()}`, BookOpen),
+  );
+  const options = [...near, ...found.filter(({ key }) => !near.some((other) => other.key === key)), ...articles].map((option) => ({
     ...option,
     choose: () => {
       onClose();

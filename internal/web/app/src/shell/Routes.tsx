@@ -9,6 +9,8 @@ import { Empty, LinkButton, Loading } from "@/ui";
 import { Boundary } from "./Boundary";
 
 const Projects = lazy(() => import("@/screens/projects"));
+const Memory = lazy(() => import("@/screens/memory"));
+const Help = lazy(() => import("@/screens/help"));
 const Usage = lazy(() => import("@/screens/usage"));
 const Account = lazy(() => import("@/screens/account"));
 const Admin = lazy(() => import("@/screens/admin"));
@@ -24,6 +26,8 @@ export function Routes() {
           <Route path="/new" component={NewChat} />
           <Route path="/c/:id">{({ id }) => <Chat key={id} id={id} />}</Route>
           <Route path="/projects/:id?" component={Projects} />
+          <Route path="/memory/*?" component={Memory} />
+          <Route path="/help" component={Help} />
           <Route path="/usage" component={Usage} />
           <Route path="/account/*?" component={Account} />
           {me.admin && <Route path="/admin/*?" component={Admin} />}

@@ -1,4 +1,4 @@
-import { ChartColumn, Folder, House, Search, Settings, SquarePen, type LucideIcon } from "lucide-react";
+import { Brain, ChartColumn, Folder, House, Search, Settings, SquarePen, type LucideIcon } from "lucide-react";
 import { Link, useRoute } from "wouter";
 import { useMe } from "@/api";
 import { Logo } from "@/ui";
@@ -24,6 +24,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
       </button>
       <Place href="/" icon={House} label="Home" />
       <Place href="/projects" icon={Folder} label="Projects" />
+      <Place href="/memory" icon={Brain} label="Memory" />
       <ConversationList />
       <Place href="/usage" icon={ChartColumn} label="Usage" />
       {me.admin && <Place href="/admin" icon={Settings} label="Administration" />}

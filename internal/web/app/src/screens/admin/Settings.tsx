@@ -6,6 +6,7 @@ import { layeredSpecs, type Spec, type Values } from "@/settings/specs";
 import { useDraft } from "@/settings/useDraft";
 import { Card, Confirm, Loaded, Notice, Section } from "@/ui";
 import { useModelChoices } from "./catalog";
+import { memorySpecs } from "./memorySpecs";
 
 /** Edits the instance's settings, with the fields of the retry policy beside the others. */
 export function useInstanceDraft({ values: { retry, ...rest }, revision }: InstanceSettings) {
@@ -80,6 +81,7 @@ function Editor({ settings }: { settings: InstanceSettings }) {
     General: general,
     Conversations: layeredSpecs(models, (name) => fallbacks[name] ?? "Default"),
     "Sub-agents": subAgents,
+    Memory: memorySpecs(models),
     "Retries and failover": [
       ...retries,
       { name: "fallbackModels", type: "any", label: "Fallback models", hint, choices: models },

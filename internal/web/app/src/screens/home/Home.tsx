@@ -9,6 +9,7 @@ import { useRecent, useStatusOf } from "@/live/lists";
 import { WaitCard } from "@/screens/chat/waits/WaitCard";
 import { NoModel } from "@/screens/welcome/NoModel";
 import { Empty, LinkButton, Loaded, Page, Section } from "@/ui";
+import { Digest } from "./Digest";
 import styles from "./Home.module.css";
 import { Spend } from "./Spend";
 
@@ -42,6 +43,7 @@ export function Home() {
           <Conversations items={running} />
         </Section>
       )}
+      <Digest />
       {(settled?.length !== 0 || busy.size === 0) && (
         <Section title="Recent">
           <Loaded

@@ -13,6 +13,7 @@ import { Folds } from "./Fold";
 import { GoBack } from "./GoBack";
 import { SaidActions, type Going } from "./MessageActions";
 import { EventRow, Reply, Said } from "./MessageRows";
+import { Recalled } from "./Recalled";
 import { rowsOf, type Row } from "./rows";
 import styles from "./Transcript.module.css";
 import { useFollowEnd } from "./useFollowEnd";
@@ -72,7 +73,12 @@ export function Transcript({ live, state, older, children }: Props) {
         const { message } = row;
         const goBack = isBusy(state.conversation) ? undefined : (how: Going) => setGoing({ message, how });
         const actions = !parentId && <SaidActions text={message.text} onGoBack={goBack} />;
-        return <Said conversationId={id} text={message.text} attachments={message.attachments} actions={actions} />;
+        return (
+          <>
+            <Said conversationId={id} text={message.text} attachments={message.attachments} actions={actions} />
+            {message.recalled && <Recalled id={row.key} ids={message.recalled} />}
+          </>
+        );
       }
       case "assistant":
         return <Reply id={row.key} reply={row.message} forkable={parentId ? undefined : id} />;

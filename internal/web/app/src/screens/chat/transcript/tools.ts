@@ -12,6 +12,7 @@ const telling = [
   "task",
   "message",
   "query",
+  "body",
   "url",
   "id",
   "workflowId",
