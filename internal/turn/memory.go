@@ -29,7 +29,7 @@ func (c *call) SearchHelp(ctx context.Context, query string, limit int) (article
 // remembers is false for a sub-agent, which has only the tools, and in a room that others read.
 func (r *run) remembers() bool {
 	surface := r.surface()
-	return (surface == sdk.SurfaceOwn || surface == sdk.SurfaceDirect) && r.mayUse(memory.Plugin)
+	return r.Memory != nil && (surface == sdk.SurfaceOwn || surface == sdk.SurfaceDirect) && r.mayUse(memory.Plugin)
 }
 
 // recall gives a person's message the memories that bear on it. Their uses are

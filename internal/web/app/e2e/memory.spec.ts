@@ -2,7 +2,10 @@ import { expect, inspect, test } from "./harness";
 import { say, sidebar } from "./harness/chat";
 import { button, confirm, field, region, row, submit } from "./harness/forms";
 
-test("memories are written, shared, merged, restored and shown where they were recalled", async ({ admin: page, stage }) => {
+test("memories are written, shared, merged, restored and shown where they were recalled", async ({
+  admin: page,
+  stage,
+}) => {
   await page.goto("/memory");
   await expect(page.getByText("No memories yet")).toBeVisible();
   await page.getByRole("link", { name: "Categories" }).click();

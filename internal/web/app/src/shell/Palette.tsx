@@ -70,13 +70,15 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const articles = [...titles].map((title) =>
     place(`Help: ${title}`, `/help?${new URLSearchParams({ q, title }).toString()}`, BookOpen),
   );
-  const options = [...near, ...found.filter(({ key }) => !near.some((other) => other.key === key)), ...articles].map((option) => ({
-    ...option,
-    choose: () => {
-      onClose();
-      option.choose();
-    },
-  }));
+  const options = [...near, ...found.filter(({ key }) => !near.some((other) => other.key === key)), ...articles].map(
+    (option) => ({
+      ...option,
+      choose: () => {
+        onClose();
+        option.choose();
+      },
+    }),
+  );
   const list = useListbox(options, query);
   return (
     <Modal title="Search and commands" className={styles.palette} onClose={onClose}>

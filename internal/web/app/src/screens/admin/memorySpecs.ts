@@ -18,7 +18,12 @@ export const memorySpecs = (models: Choice[]): Spec[] => [
     hint: "Such as openai/text-embedding-3-small, to recall by meaning. It needs pgvector.",
     fallback: "None: by keyword",
   },
-  { name: "curator", type: "boolean", label: "Curator", hint: "A model looks at each exchange for something to remember." },
+  {
+    name: "curator",
+    type: "boolean",
+    label: "Curator",
+    hint: "A model looks at each exchange for something to remember.",
+  },
   { name: "digest", type: "boolean", label: "Digest", hint: "Home has a model's recap of yesterday." },
   {
     name: "dream",

@@ -3,7 +3,24 @@ import { Link } from "wouter";
 import { api, useAction, useGet, useList, type Category } from "@/api";
 import { useFields } from "@/lib/fields";
 import { plural } from "@/lib/format";
-import { Badge, Card, Checkbox, Confirm, Empty, Field, FormDialog, Input, Item, Loaded, Opener, Row, Section, Select, Table, type Column } from "@/ui";
+import {
+  Badge,
+  Card,
+  Checkbox,
+  Confirm,
+  Empty,
+  Field,
+  FormDialog,
+  Input,
+  Item,
+  Loaded,
+  Opener,
+  Row,
+  Section,
+  Select,
+  Table,
+  type Column,
+} from "@/ui";
 import styles from "./Memory.module.css";
 import { icons, refresh } from "./vocabulary";
 

@@ -52,7 +52,10 @@ export function MemoryDialog({ from, onClose }: { from: Memory[]; onClose: () =>
           ))}
         </Select>
       </Field>
-      <Field label="Category" hint={shared ? "Every member of its project can read and change it." : "Only you have it."}>
+      <Field
+        label="Category"
+        hint={shared ? "Every member of its project can read and change it." : "Only you have it."}
+      >
         <Select {...bind("category")}>
           <option value="none">None</option>
           {categories.map((category) => (

@@ -22,7 +22,9 @@ export function MemoryRow({ memory, category, chosen, onToggle }: Props) {
   const Icon = icons[category?.icon ?? "folder"];
   return (
     <li>
-      {active && <input type="checkbox" aria-label={`Merge: ${body.slice(0, 60)}`} checked={chosen} onChange={onToggle} />}
+      {active && (
+        <input type="checkbox" aria-label={`Merge: ${body.slice(0, 60)}`} checked={chosen} onChange={onToggle} />
+      )}
       <div className={styles.memory}>
         <p>{body}</p>
         <div className={styles.facts}>
