@@ -171,8 +171,9 @@ func TestListsSayWhatEachHasUsedAndWaitsFor(t *testing.T) {
 	assert.Equal(t, map[string][]any{
 		busy.ID: {"build", 0, false, 0}, asking.ID: {"build", 1, false, 0}, planning.ID: {"plan", 1, true, 0}, flowing.ID: {"build", 0, false, 1},
 	}, got)
+	unused := i.Converse(contract.NewConversation{Title: "Unused"})
 	everyones := list(i.Session, "scope=instance&limit=1")
-	assert.Equal(t, []string{theirs.ID, asking.ID, planning.ID, busy.ID, flowing.ID}, idsOf(everyones))
+	assert.Equal(t, []string{theirs.ID, asking.ID, planning.ID, busy.ID, unused.ID, flowing.ID}, idsOf(everyones))
 	assert.Equal(t, "member", everyones[0].Owner)
 	assert.Equal(t, http.StatusForbidden, member.Refused(http.MethodGet, "/conversations?scope=instance", nil).Status)
 	assert.Equal(t, forOne, []int{statements(""), statements("scope=instance")})
