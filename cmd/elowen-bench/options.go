@@ -18,7 +18,7 @@ type options struct {
 
 	steps, rounds, sends, restarts, nodes int
 	conversations, streams, turns, kept   int
-	memories                              int
+	memories, stored                      int
 }
 
 func parseOptions(args []string, usage io.Writer) (o options, err error) {
@@ -43,7 +43,8 @@ func parseOptions(args []string, usage io.Writer) (o options, err error) {
 		{&o.nodes, "nodes", 128, "workflow: nodes"},
 		{&o.turns, "turns", 1000, "recovery: unfinished turns"},
 		{&o.memories, "memories", 10_000, "recall: memories"},
-		{&o.kept, "kept", 20, "storage: conversations"},
+		{&o.kept, "kept", 100, "storage: conversations"},
+		{&o.stored, "stored", 10_000, "history: conversations of 100 entries"},
 	}
 	for _, size := range sizes {
 		flags.IntVar(size.value, size.name, size.standard, size.usage)

@@ -30,6 +30,7 @@ func allScenarios() []scenario {
 		{"recovery", measureRecovery},
 		{"recall", measureRecall},
 		{"storage", measureStorage},
+		{"history", measureHistory},
 	}
 }
 

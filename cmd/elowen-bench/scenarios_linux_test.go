@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 func tiny(t *testing.T) options {
 	t.Helper()
-	const sizes = "-steps 20 -rounds 1 -sends 2 -conversations 8 -settle 0s -restarts 1 -streams 4 -nodes 3 -turns 4 -kept 2 -memories 20"
+	const sizes = "-steps 20 -rounds 1 -sends 2 -conversations 8 -settle 0s -restarts 1 -streams 4 -nodes 3 -turns 4 -kept 2 -stored 2 -memories 20"
 	o, err := parseOptions(append(strings.Fields(sizes), "-binary", instance.Binary(t)), io.Discard)
 	require.NoError(t, err)
 	return o

@@ -39,16 +39,20 @@ func TestSearchIsLiteralAndFindsOnlyWhatIsShown(t *testing.T) {
 		}
 		return scripted.Response{Reasoning: "pondering", Text: "ok"}
 	})
-	const first, second = `Žluťoučký 100% a_b c\d`, "100x axb cd"
+	const first, second = `Žluťoučký 100%_literal 東京タワー a_b c\d`, "100xyliteral axb cd"
+	c.Say("abandoned")
+	c.Call(http.MethodPost, "/commands", contract.CommandLine{Line: "/clear", ConversationID: c.ID}, nil)
+	c.Call(http.MethodPatch, c.Path(""), object{"title": first}, nil)
 	messages := c.Say(first)
 	c.Say(second)
 	c.Say(strings.Repeat("é", 5000) + "\nneedle\n" + strings.Repeat("é", 5000))
 	named := i.Converse(contract.NewConversation{Title: "Named 100"})
 	theirs := member(i).Converse(contract.NewConversation{Title: "Their 100"})
+	theirs.Say("their ž東 words")
 
 	check := func(age string) {
 		for text, want := range map[string][]string{
-			"žLUŤ": {first}, "00%": {first}, "a_b": {first}, `c\d`: {first}, "100": {"Named 100", second, first},
+			"žLUŤ": {first}, "00%": {first}, "100%_literal": {first}, "東京タ": {first}, "abandoned": nil, "their ž": nil, "a_b": {first}, `c\d`: {first}, "100": {"Named 100", second, first},
 			"needle": {"…" + strings.Repeat("é", 39) + " needle " + strings.Repeat("é", 119) + "…"},
 			"1":      nil, "": nil, "printed": nil, "pondering": nil, "Current date": nil, "' OR 1=1 --": nil,
 		} {
@@ -68,6 +72,7 @@ func TestSearchIsLiteralAndFindsOnlyWhatIsShown(t *testing.T) {
 		`INSERT INTO search_texts SELECT $1, n, now() + n * interval '1 ms', 'ok' FROM generate_series(1, $2::int) n`, named.ID, search.Scanned)
 	require.NoError(t, err)
 	check("indexed")
+	assert.Equal(t, []string{"their ž東 words"}, found(theirs.Session, "Ž東"), "a small account is scanned whole")
 	short := searched(i.Session, "xb", "")
 	assert.True(t, short.Partial)
 	assert.Empty(t, short.Items)

@@ -6,7 +6,7 @@ SELECT created_at FROM search_texts ORDER BY created_at DESC OFFSET @skipped::bi
 SELECT s.conversation_id, c.title, s.seq, s.created_at, snippet(s.body, @text::text)::text AS snippet
 FROM search_texts s JOIN conversations c ON c.id = s.conversation_id
 WHERE s.created_at >= @horizon AND c.parent_id IS NULL AND sqlc.arg(account_id)::bigint IN (0, c.account_id)
-  AND strpos(lower(s.body), lower(@text::text)) > 0
+  AND strpos(lower(s.body), (SELECT lower(@text::text))) > 0
 ORDER BY s.created_at DESC, s.seq DESC LIMIT @max_rows;
 
 -- name: LookUp :many
@@ -24,5 +24,20 @@ ORDER BY n.created_at DESC, n.seq DESC;
 
 -- name: Titles :many
 SELECT id, title, active_at FROM conversations
-WHERE parent_id IS NULL AND sqlc.arg(account_id)::bigint IN (0, account_id) AND strpos(lower(title), lower(@text::text)) > 0
+WHERE parent_id IS NULL AND sqlc.arg(account_id)::bigint IN (0, account_id) AND strpos(lower(title), (SELECT lower(@text::text))) > 0
 ORDER BY active_at DESC LIMIT @max_rows;
+
+-- name: CountOwn :one
+-- OFFSET keeps the plan to the account's own conversations, here and below.
+SELECT count(*) FROM (
+    SELECT FROM conversations c, LATERAL (SELECT FROM search_texts t WHERE t.conversation_id = c.id OFFSET 0) s
+    WHERE c.account_id = @account_id LIMIT @max_rows
+) own;
+
+-- name: ScanOwn :many
+SELECT m.conversation_id, m.title, m.seq, m.created_at, snippet(m.body, @text::text)::text AS snippet FROM (
+    SELECT s.conversation_id, c.title, s.seq, s.created_at, s.body
+    FROM conversations c, LATERAL (SELECT * FROM search_texts t WHERE t.conversation_id = c.id OFFSET 0) s
+    WHERE c.account_id = @account_id AND c.parent_id IS NULL AND strpos(lower(s.body), (SELECT lower(@text::text))) > 0
+    ORDER BY s.created_at DESC, s.seq DESC LIMIT @max_rows
+) m ORDER BY m.created_at DESC, m.seq DESC;

@@ -81,6 +81,9 @@ func (s *Store) messages(ctx context.Context, q Query) (found Found, err error) 
 	var horizon time.Time
 	if len(older) > 0 {
 		horizon = older[0].Add(time.Microsecond)
+		if found, whole, err := s.scanOwn(ctx, q); whole || err != nil {
+			return found, err
+		}
 	}
 	recent, err := s.q.Scan(ctx, query.ScanParams{AccountID: q.AccountID, Text: q.Text, Horizon: horizon, MaxRows: int32(q.Limit)})
 	for _, row := range recent {
@@ -100,4 +103,21 @@ func (s *Store) messages(ctx context.Context, q Query) (found Found, err error) 
 		found.Matches = append(found.Matches, Match(row))
 	}
 	return found, err
+}
+
+// scanOwn reads all messages of an account that has few, however old they are. The
+// index would first find a common word in everyone else's.
+func (s *Store) scanOwn(ctx context.Context, q Query) (found Found, whole bool, err error) {
+	if q.AccountID == 0 {
+		return found, false, nil
+	}
+	count, err := s.q.CountOwn(ctx, query.CountOwnParams{AccountID: q.AccountID, MaxRows: Scanned + 1})
+	if err != nil || count > Scanned {
+		return found, false, err
+	}
+	rows, err := s.q.ScanOwn(ctx, query.ScanOwnParams{AccountID: q.AccountID, Text: q.Text, MaxRows: int32(q.Limit)})
+	for _, row := range rows {
+		found.Matches = append(found.Matches, Match(row))
+	}
+	return found, true, err
 }

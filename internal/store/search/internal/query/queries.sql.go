@@ -8,6 +8,26 @@ import (
 	"time"
 )
 
+const countOwn = `-- name: CountOwn :one
+SELECT count(*) FROM (
+    SELECT FROM conversations c, LATERAL (SELECT FROM search_texts t WHERE t.conversation_id = c.id OFFSET 0) s
+    WHERE c.account_id = $1 LIMIT $2
+) own
+`
+
+type CountOwnParams struct {
+	AccountID int64
+	MaxRows   int32
+}
+
+// OFFSET keeps the plan to the account's own conversations, here and below.
+func (q *Queries) CountOwn(ctx context.Context, arg CountOwnParams) (int64, error) {
+	row := q.db.QueryRow(ctx, countOwn, arg.AccountID, arg.MaxRows)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const horizon = `-- name: Horizon :many
 SELECT created_at FROM search_texts ORDER BY created_at DESC OFFSET $1::bigint LIMIT 1
 `
@@ -98,7 +118,7 @@ const scan = `-- name: Scan :many
 SELECT s.conversation_id, c.title, s.seq, s.created_at, snippet(s.body, $1::text)::text AS snippet
 FROM search_texts s JOIN conversations c ON c.id = s.conversation_id
 WHERE s.created_at >= $2 AND c.parent_id IS NULL AND $3::bigint IN (0, c.account_id)
-  AND strpos(lower(s.body), lower($1::text)) > 0
+  AND strpos(lower(s.body), (SELECT lower($1::text))) > 0
 ORDER BY s.created_at DESC, s.seq DESC LIMIT $4
 `
 
@@ -149,9 +169,58 @@ func (q *Queries) Scan(ctx context.Context, arg ScanParams) ([]ScanRow, error) {
 	return items, nil
 }
 
+const scanOwn = `-- name: ScanOwn :many
+SELECT m.conversation_id, m.title, m.seq, m.created_at, snippet(m.body, $1::text)::text AS snippet FROM (
+    SELECT s.conversation_id, c.title, s.seq, s.created_at, s.body
+    FROM conversations c, LATERAL (SELECT conversation_id, seq, created_at, body FROM search_texts t WHERE t.conversation_id = c.id OFFSET 0) s
+    WHERE c.account_id = $2 AND c.parent_id IS NULL AND strpos(lower(s.body), (SELECT lower($1::text))) > 0
+    ORDER BY s.created_at DESC, s.seq DESC LIMIT $3
+) m ORDER BY m.created_at DESC, m.seq DESC
+`
+
+type ScanOwnParams struct {
+	Text      string
+	AccountID int64
+	MaxRows   int32
+}
+
+type ScanOwnRow struct {
+	ConversationID string
+	Title          string
+	Seq            int64
+	CreatedAt      time.Time
+	Snippet        string
+}
+
+func (q *Queries) ScanOwn(ctx context.Context, arg ScanOwnParams) ([]ScanOwnRow, error) {
+	rows, err := q.db.Query(ctx, scanOwn, arg.Text, arg.AccountID, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ScanOwnRow
+	for rows.Next() {
+		var i ScanOwnRow
+		if err := rows.Scan(
+			&i.ConversationID,
+			&i.Title,
+			&i.Seq,
+			&i.CreatedAt,
+			&i.Snippet,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const titles = `-- name: Titles :many
 SELECT id, title, active_at FROM conversations
-WHERE parent_id IS NULL AND $1::bigint IN (0, account_id) AND strpos(lower(title), lower($2::text)) > 0
+WHERE parent_id IS NULL AND $1::bigint IN (0, account_id) AND strpos(lower(title), (SELECT lower($2::text))) > 0
 ORDER BY active_at DESC LIMIT $3
 `
 
