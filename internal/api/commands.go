@@ -28,5 +28,5 @@ func (s *Server) runCommand(ctx context.Context, in *body[contract.CommandLine])
 	}
 	result, err := s.Commands.Run(ctx, in.Body.Line, request)
 	choices := mapped(result.Choices, func(c command.Choice) contract.Choice { return contract.Choice(c) })
-	return reply(contract.CommandResult{Text: result.Text, ConversationID: result.ConversationID, Choices: choices, Draft: result.Draft}, err)
+	return reply(contract.CommandResult{Text: result.Text, ConversationID: result.ConversationID, Choices: choices, Draft: result.Draft, Download: result.Download}, err)
 }

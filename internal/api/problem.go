@@ -100,7 +100,9 @@ func writeProblem(w http.ResponseWriter, p *contract.Problem) {
 func (s *Server) recoverPanics(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
-			if value := recover(); value != nil {
+			if value := recover(); value == http.ErrAbortHandler { //nolint:errorlint // a panic's value, which net/http compares alike
+				panic(value)
+			} else if value != nil {
 				s.Logger.Error("a request panicked", "path", r.URL.Path, "panic", value, "stack", string(debug.Stack()))
 				writeProblem(w, internalProblem())
 			}

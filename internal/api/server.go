@@ -36,6 +36,7 @@ import (
 	"github.com/elowend/elowen/internal/sandbox"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/transfer"
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/vault"
 	"github.com/elowend/elowen/internal/web"
@@ -50,6 +51,7 @@ type Config struct {
 	People        *people.Service
 	Engine        *turn.Engine
 	Conversations *conversation.Service
+	Transfer      *transfer.Service
 	Commands      *command.Registry
 	Delegation    *delegation.Service
 	Workflows     *workflow.Engine
@@ -117,6 +119,7 @@ func New(config Config) *Server {
 	s.auditRoutes()
 	s.requestRoutes()
 	s.retentionRoutes()
+	s.transferRoutes()
 	s.conversationRoutes()
 	s.messageRoutes()
 	s.fileRoutes()

@@ -30,7 +30,7 @@ func (a *app) conversationCommand() *cobra.Command {
 	remove := leaf("delete ID", "Delete a conversation for good", func(ctx context.Context, args []string) error {
 		return a.change(ctx, http.MethodDelete, client.Route("conversations", args[0]), nil, "Deleted the conversation "+args[0])
 	})
-	commands := []*cobra.Command{a.listCommand(), a.showCommand(), a.childrenCommand(), waits.command(a), stop, remove}
+	commands := []*cobra.Command{a.listCommand(), a.showCommand(), a.childrenCommand(), a.exportCommand(), a.importCommand(), waits.command(a), stop, remove}
 	commands = append(commands, a.historyCommands()...)
 	commands = append(commands, a.modeCommands()...)
 	return group("conversation", "Look after conversations", append(commands, a.findingCommands()...)...)

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -84,11 +82,7 @@ func (a *app) downloadCommand() *cobra.Command {
 		}
 		defer func() { _ = response.Body.Close() }()
 		if output == "" {
-			// A model chose the name, which must not make it a shell's or an editor's settings.
-			_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition"))
-			if output = strings.TrimLeft(filepath.Base(disposition["filename"]), "."); !filepath.IsLocal(output) {
-				output = args[1]
-			}
+			output = client.SuggestedName(response, args[1])
 		}
 		if err = saveNew(output, response.Body); err == nil {
 			a.out.linef("Saved %s", output)

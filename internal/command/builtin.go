@@ -28,6 +28,7 @@ func NewRegistry(service *conversation.Service) *Registry {
 		{Name: "rename", Usage: "title", Description: "Name this conversation", Run: b.rename},
 		{Name: "pin", Description: "Pin this conversation, or unpin it", Run: b.pin},
 		{Name: "resume", Usage: "[id|part of a title]", Description: "Go back to a conversation", Anywhere: true, Run: b.resume},
+		{Name: "export", Usage: "[markdown|html|jsonl]", Description: "Save this conversation as a file", Run: b.export},
 		{Name: "tools", Description: "List the tools that the model has", Anywhere: true, Run: b.tools},
 		{Name: "help", Description: "List the commands", Anywhere: true, Run: r.help},
 	}

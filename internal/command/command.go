@@ -48,6 +48,8 @@ type Result struct {
 	Choices        []Choice
 	// Draft, if set, is text for the person to edit and send.
 	Draft string
+	// Download, if set, is a path of the API whose answer is to be saved as a file.
+	Download string
 }
 
 // Choice is a line to offer.

@@ -53,29 +53,40 @@ func (s *Service) Own(ctx context.Context, accountID int64, id string) (conversa
 
 // Create starts a conversation, and fills in what is not asked for.
 func (s *Service) Create(ctx context.Context, owner accounts.Account, want conversations.Options) (c conversations.Conversation, err error) {
+	if want, err = s.Prepare(ctx, owner, want); err != nil {
+		return c, err
+	}
+	if c, err = s.Store.Conversations.Create(ctx, want); err == nil {
+		s.Announce(c)
+	}
+	return c, err
+}
+
+// Announce tells the account's clients of a conversation that is new.
+func (s *Service) Announce(c conversations.Conversation) { s.engine.Announce(c) }
+
+// Prepare checks and completes the options of a new conversation.
+func (s *Service) Prepare(ctx context.Context, owner accounts.Account, want conversations.Options) (_ conversations.Options, err error) {
 	if want.Core = cmp.Or(want.Core, defaultCore); want.Core != defaultCore {
-		return c, fault.New(fault.Invalid, "unknown_core", "there is no core %q: the only one is %q", want.Core, defaultCore)
+		return want, fault.New(fault.Invalid, "unknown_core", "there is no core %q: the only one is %q", want.Core, defaultCore)
 	}
 	if want.Title, err = tidyTitle(want.Title); err != nil {
-		return c, err
+		return want, err
 	}
 	if want.Title == "" && s.Settings.Current().ModelTitles {
 		want.TitleTries = titleTries
 	}
 	place, err := s.Projects.Locate(ctx, owner, project.Place{ProjectID: want.ProjectID, WorkDir: want.WorkDir})
 	if err != nil {
-		return c, err
+		return want, err
 	}
 	// The default is fixed now, so that changing it costs no conversation its cache.
 	model, err := s.ChooseModel(ctx, owner, want.Model, want.ReasoningLevel)
 	if err != nil && (want.Model != "" || !errors.Is(err, door.ErrNoProvider)) {
-		return c, err
+		return want, err
 	}
 	want.AccountID, want.ProjectID, want.WorkDir, want.Model = owner.ID, place.ProjectID, place.WorkDir, model
-	if c, err = s.Store.Conversations.Create(ctx, want); err == nil {
-		s.engine.Announce(c)
-	}
-	return c, err
+	return want, nil
 }
 
 // ChooseModel returns the full name of a granted model that takes the reasoning level.

@@ -44,6 +44,16 @@ func (c cut) leaf() int64 {
 	return c.kept[len(c.kept)-1].Seq
 }
 
+// madeHere is the position in the dropped part from which nothing is imported.
+func (c cut) madeHere() int {
+	for i, entry := range slices.Backward(c.dropped) {
+		if journal.IsImportNote(entry) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
 // closing returns what brings the kept part to rest, and its latest setup.
 func (c cut) closing() ([]journal.Payload, *journal.Setup) {
 	var state journal.State
@@ -51,6 +61,9 @@ func (c cut) closing() ([]journal.Payload, *journal.Setup) {
 		state.Apply(entry)
 	}
 	payloads := state.Closing()
+	if own := c.madeHere(); own > 0 { // what is kept is still imported
+		payloads, state.Setup = append(payloads, c.dropped[own-1].Payload), nil
+	}
 	// The conversation stays where it has moved to, so the model must still hear of that.
 	for _, entry := range slices.Backward(c.dropped) {
 		if note, ok := entry.Payload.(*journal.Input); ok && note.Source == journal.SourceMove {

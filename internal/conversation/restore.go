@@ -56,7 +56,7 @@ func (s *Service) changesSince(ctx context.Context, c conversations.Conversation
 	if err != nil {
 		return nil, err
 	}
-	later := slices.Clone(at.dropped)
+	later := slices.Clone(at.dropped[at.madeHere():]) // an imported file must not say what to write
 	for _, child := range children {
 		if _, err := s.Own(ctx, c.AccountID, child.ID); err != nil {
 			return nil, err

@@ -36,6 +36,7 @@ import (
 	"github.com/elowend/elowen/internal/runner"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/transfer"
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/vault"
 	"github.com/elowend/elowen/internal/workflow"
@@ -211,6 +212,7 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	p.Manager = manage.New(p.Engine, p.People)
 	p.Engine.ProjectsFor = p.Manager.For
 	p.Conversations = conversation.New(p.Engine)
+	p.Transfer = transfer.New(p.Conversations)
 	p.Commands = command.NewRegistry(p.Conversations)
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
 		if errors.Is(context.Cause(ctx), errLeaseLost) {
@@ -241,6 +243,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.background(d.parts.Computers.Run)
 	d.background(d.parts.Manager.Run)
 	d.background(d.parts.Retention.Run)
+	d.background(d.parts.Transfer.Run)
 	d.background(d.parts.Conversations.WriteTitles)
 	d.background(d.parts.Conversations.Prune)
 	d.background(func(ctx context.Context) { d.parts.Projects.SweepArtifacts(ctx, d.Logger) })

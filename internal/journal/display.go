@@ -26,7 +26,9 @@ func Display(payload Payload) (Role, string) {
 func display(payload Payload) (Role, string) {
 	switch p := payload.(type) {
 	case *Input:
-		if p.Source.Speaks() {
+		if p.Source == SourceImport {
+			return RoleHidden, ""
+		} else if p.Source.Speaks() {
 			return RoleUser, p.Text
 		}
 		return RoleEvent, p.Text

@@ -56,6 +56,7 @@ const (
 	SourceShell    Source = "shell"   // a person's "!command", which its [Command] follows
 	SourceGoal     Source = "goal"    // the next turn towards a goal
 	SourceCompact  Source = "compact" // a request for a summary, which is only ever queued
+	SourceImport   Source = "import"  // all before it came from a file, and sets up nothing here
 	SourceMove     Source = "move"    // the conversation works elsewhere from here on
 	SourceRetry    Source = "retry"   // a person has asked to go on with a turn that failed
 )

@@ -66,6 +66,9 @@ func (s *State) Apply(entry Entry) {
 }
 
 func (s *State) applyInput(input *Input) {
+	if input.Source == SourceImport {
+		s.Setup = nil
+	}
 	if input.Quiet {
 		return
 	}

@@ -17,3 +17,9 @@ func (s Stored) Decode() (Entry, error) {
 	payload, err := Decode(s.Kind, s.Version, s.JSON)
 	return Entry{Seq: s.Seq, Parent: s.Parent, At: s.At, Payload: payload, JSON: s.JSON}, err
 }
+
+// IsImportNote reports whether an entry ends what an import has brought.
+func IsImportNote(entry Entry) bool {
+	input, ok := entry.Payload.(*Input)
+	return ok && input.Source == SourceImport
+}

@@ -138,19 +138,25 @@ func openForWriting(dir, name string) (*os.File, error) {
 	return root.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o600)
 }
 
-// finish takes the media type from the content, because a provider refuses a mislabelled image.
-func (s *Service) finish(ctx context.Context, c conversations.Conversation, a journal.Attachment) (journal.Attachment, error) {
+func (s *Service) finish(ctx context.Context, c conversations.Conversation, a journal.Attachment) (_ journal.Attachment, err error) {
+	if a.MediaType, err = s.sniff(c, a); err != nil {
+		return a, err
+	}
+	return a, s.store.Attachments.Finish(ctx, a)
+}
+
+// sniff takes the media type from the content, because a provider refuses a mislabelled image.
+func (s *Service) sniff(c conversations.Conversation, a journal.Attachment) (string, error) {
 	file, err := s.Open(c, a)
 	if err != nil {
-		return a, err
+		return "", err
 	}
 	defer func() { _ = file.Close() }()
 	start, err := io.ReadAll(io.LimitReader(file, sniffBytes))
 	if err != nil {
-		return a, fmt.Errorf("read an upload: %w", err)
+		return "", fmt.Errorf("read an upload: %w", err)
 	}
-	a.MediaType = http.DetectContentType(start)
-	return a, s.store.Attachments.Finish(ctx, a)
+	return http.DetectContentType(start), nil
 }
 
 // removeAttachment follows no link out of the family's directory.

@@ -87,6 +87,9 @@ func (m *model) runCommand(line string) tea.Cmd {
 	m.transcript.Typed(line)
 	return request(m, func(ctx context.Context) (c commanded, err error) {
 		err = m.link.Call(ctx, http.MethodPost, "/commands", contract.CommandLine{Line: line, ConversationID: id}, &c.CommandResult)
+		if err == nil && c.Download != "" {
+			c.Text, err = m.download(ctx, c.Download)
+		}
 		if err != nil || c.ConversationID == "" || c.ConversationID == id {
 			return c, err
 		}

@@ -89,7 +89,7 @@ func (s *session) apply(entry journal.Entry) {
 	case *journal.Input:
 		s.noteInstructions(p.Instructions)
 		clear(s.entered)
-		if p.Source == journal.SourceMove {
+		if p.Source == journal.SourceMove || p.Source == journal.SourceImport {
 			clear(s.remembered) // it was of another place
 			s.plan.path = ""
 		}

@@ -18,6 +18,7 @@ type CommandResult struct {
 	Text           string   `json:"text" doc:"Plain text."`
 	ConversationID string   `json:"conversationId,omitempty" doc:"The conversation to show from now on."`
 	Choices        []Choice `json:"choices,omitempty"`
+	Download       string   `json:"download,omitempty" doc:"A path under the API's prefix, whose answer is to be saved as a file."`
 	Draft          string   `json:"draft,omitempty" doc:"Text for the person to edit and send."`
 }
 

@@ -31,7 +31,7 @@ type LoggedRequest struct {
 // PrefixBreak is where a request stops sharing the one before it.
 type PrefixBreak struct {
 	Segment string   `json:"segment" doc:"The name of the first that differs."`
-	Reasons []string `json:"reasons" doc:"Such as compaction, clear, rewind, model, mode, tools, loaded or fallback. Empty if none is recorded, or the request before has expired."`
+	Reasons []string `json:"reasons" nullable:"false" doc:"Such as compaction, clear, rewind, model, mode, tools, loaded or fallback. Empty if none is recorded, or the request before has expired."`
 }
 
 // RequestSegment is one part of a request, without cache markers and closing brackets.
@@ -59,7 +59,7 @@ type RetentionOutlook struct {
 type RetentionOutcome struct {
 	Archived int64              `json:"archived" doc:"Conversations."`
 	Expired  int64              `json:"expired" doc:"Requests."`
-	Failures []RetentionFailure `json:"failures"`
+	Failures []RetentionFailure `json:"failures" nullable:"false"`
 	More     bool               `json:"more" doc:"Its time ran out: ask again for the rest."`
 }
 

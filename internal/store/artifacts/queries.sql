@@ -12,7 +12,7 @@ SELECT DISTINCT computer_id FROM artifact_intents ORDER BY computer_id;
 
 -- name: Due :many
 SELECT i.id, i.account_id, i.conversation_id, i.whole, i.name, extract(epoch FROM clock_timestamp() - i.created_at)::float8 AS age_seconds,
-    i.path, EXISTS (SELECT FROM attachments a WHERE a.id = i.attachment_id) AS referred
+    i.path, EXISTS (SELECT FROM attachments a WHERE a.id = i.attachment_id AND a.path = i.path) AS referred
 FROM artifact_intents i WHERE computer_id = @computer_id AND i.id > @after ORDER BY i.id LIMIT @max_rows;
 
 -- name: Done :exec

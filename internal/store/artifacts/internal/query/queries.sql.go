@@ -27,7 +27,7 @@ func (q *Queries) Drop(ctx context.Context, computerID string) error {
 
 const due = `-- name: Due :many
 SELECT i.id, i.account_id, i.conversation_id, i.whole, i.name, extract(epoch FROM clock_timestamp() - i.created_at)::float8 AS age_seconds,
-    i.path, EXISTS (SELECT FROM attachments a WHERE a.id = i.attachment_id) AS referred
+    i.path, EXISTS (SELECT FROM attachments a WHERE a.id = i.attachment_id AND a.path = i.path) AS referred
 FROM artifact_intents i WHERE computer_id = $1 AND i.id > $2 ORDER BY i.id LIMIT $3
 `
 

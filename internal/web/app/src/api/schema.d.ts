@@ -478,6 +478,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/conversations/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a conversation of a JSONL export of up to 2 GiB */
+        post: operations["importConversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/conversations/{id}": {
         parameters: {
             query?: never;
@@ -625,6 +642,23 @@ export interface paths {
         };
         /** Follow a conversation */
         get: operations["followConversation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/conversations/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a conversation as Markdown, HTML or JSONL */
+        get: operations["exportConversation"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2381,6 +2415,8 @@ export interface components {
             choices?: components["schemas"]["Choice"][] | null;
             /** @description The conversation to show from now on. */
             conversationId?: string;
+            /** @description A path under the API's prefix, whose answer is to be saved as a file. */
+            download?: string;
             /** @description Text for the person to edit and send. */
             draft?: string;
             /** @description Plain text. */
@@ -3336,7 +3372,7 @@ export interface components {
         };
         PrefixBreak: {
             /** @description Such as compaction, clear, rewind, model, mode, tools, loaded or fallback. Empty if none is recorded, or the request before has expired. */
-            reasons: string[] | null;
+            reasons: string[];
             /** @description The name of the first that differs. */
             segment: string;
         };
@@ -3538,7 +3574,7 @@ export interface components {
              * @description Requests.
              */
             expired: number;
-            failures: components["schemas"]["RetentionFailure"][] | null;
+            failures: components["schemas"]["RetentionFailure"][];
             /** @description Its time ran out: ask again for the rest. */
             more: boolean;
         };
@@ -5279,6 +5315,43 @@ export interface operations {
             };
         };
     };
+    importConversation: {
+        parameters: {
+            query?: {
+                /** @description As for a new conversation. */
+                projectId?: string;
+                workDir?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getConversation: {
         parameters: {
             query?: never;
@@ -5674,6 +5747,40 @@ export interface operations {
                         event: "turn";
                         id?: string;
                     };
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    exportConversation: {
+        parameters: {
+            query?: {
+                /** @description markdown (or md, the default), html or jsonl. */
+                format?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file. If the export fails on the way, the connection is broken off. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
                 };
             };
             /** @description Error */

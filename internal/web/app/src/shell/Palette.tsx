@@ -12,6 +12,7 @@ import {
   SquarePen,
   Sun,
   TextSearch,
+  Upload,
   UserRound,
 } from "lucide-react";
 import { useState } from "react";
@@ -38,6 +39,7 @@ const actionsFor = (admin: boolean): Option[] => [
   place("Help", "/help", BookOpen),
   place("Usage", "/usage", ChartColumn),
   place("Account", "/account", UserRound),
+  place("Import a conversation", "/account/import", Upload),
   ...(admin ? [place("Administration", "/admin", Settings)] : []),
   { key: "light", label: "Light theme", icon: Sun, choose: () => theme.set("light") },
   { key: "dark", label: "Dark theme", icon: Moon, choose: () => theme.set("dark") },

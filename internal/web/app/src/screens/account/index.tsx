@@ -2,6 +2,7 @@ import { Redirect, Route, Switch } from "wouter";
 import { useMe } from "@/api";
 import { Page, Tabs } from "@/ui";
 import { Computers } from "./Computers";
+import { Import } from "./Import";
 import { Preferences } from "./Preferences";
 import { Rules } from "./Rules";
 import { Security } from "./Security";
@@ -13,6 +14,7 @@ const tabs = [
   { href: "/account/tokens", label: "Tokens", screen: Tokens },
   { href: "/account/rules", label: "Rules", screen: Rules },
   { href: "/account/computers", label: "Computers", screen: Computers },
+  { href: "/account/import", label: "Import", screen: Import },
 ];
 
 export default function Account() {

@@ -8,6 +8,10 @@ import { PluginPage, Plugins } from "./Plugins";
 import { PresetPage } from "./presets/PresetPage";
 import { Presets } from "./presets/Presets";
 import { Providers } from "./providers/Providers";
+import { LogPage } from "./requests/LogPage";
+import { Logs } from "./requests/Logs";
+import { RequestPage } from "./requests/RequestPage";
+import { Retention } from "./Retention";
 import { Settings } from "./Settings";
 import { SignOn } from "./SignOn";
 import { UserPage } from "./users/UserPage";
@@ -22,6 +26,8 @@ const tabs = [
   { href: "/admin/agents", label: "Sub-agents", screen: Definitions },
   { href: "/admin/settings", label: "Settings", screen: Settings },
   { href: "/admin/sso", label: "Single sign-on", screen: SignOn },
+  { href: "/admin/requests", label: "Requests", screen: Logs },
+  { href: "/admin/retention", label: "Retention", screen: Retention },
   { href: "/admin/audit", label: "Audit log", screen: Audit },
   { href: "/admin/health", label: "Health", screen: Health },
 ];
@@ -37,6 +43,10 @@ export default function Admin() {
         <Route path="/admin/users/:id">{({ id }) => <UserPage key={id} id={id} />}</Route>
         <Route path="/admin/presets/:id">{({ id }) => <PresetPage key={id} id={id} />}</Route>
         <Route path="/admin/plugins/:name">{({ name }) => <PluginPage key={name} name={name} />}</Route>
+        <Route path="/admin/requests/:log">{({ log }) => <LogPage key={log} log={log} />}</Route>
+        <Route path="/admin/requests/:log/:number">
+          {({ log, number }) => <RequestPage key={log + number} log={log} number={Number(number)} />}
+        </Route>
         <Redirect replace to="/admin/users" />
       </Switch>
     </Page>

@@ -1,9 +1,10 @@
-import { Eraser, GitFork, Pencil, Pin, PinOff, Trash2 } from "lucide-react";
+import { Download, Eraser, GitFork, Pencil, Pin, PinOff, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { api, useAction, type Conversation } from "@/api";
 import { titleOf } from "@/live/status";
 import { Field, FormDialog, Input, Menu, MenuItem, MenuSeparator } from "@/ui";
+import { ExportDialog } from "./ExportDialog";
 import { useFork } from "./useFork";
 
 interface DialogProps {
@@ -13,7 +14,7 @@ interface DialogProps {
 
 export function ConversationMenu({ conversation, label }: { conversation: Conversation; label: string }) {
   const { id, pinnedAt } = conversation;
-  const [dialog, setDialog] = useState<"rename" | "clear" | "delete">();
+  const [dialog, setDialog] = useState<"rename" | "export" | "clear" | "delete">();
   const pin = useAction(() => api.patch("/conversations/{id}", { path: { id }, body: { pinned: !pinnedAt } }), {
     refresh: ["/conversations"],
   });
@@ -31,6 +32,9 @@ export function ConversationMenu({ conversation, label }: { conversation: Conver
         <MenuItem icon={GitFork} onSelect={() => fork.mutate()}>
           Fork
         </MenuItem>
+        <MenuItem icon={Download} onSelect={() => setDialog("export")}>
+          Export
+        </MenuItem>
         <MenuSeparator />
         <MenuItem danger icon={Eraser} onSelect={() => setDialog("clear")}>
           Clear
@@ -40,6 +44,7 @@ export function ConversationMenu({ conversation, label }: { conversation: Conver
         </MenuItem>
       </Menu>
       {dialog === "rename" && <Rename {...props} />}
+      {dialog === "export" && <ExportDialog {...props} />}
       {dialog === "clear" && <Clear {...props} />}
       {dialog === "delete" && <Delete {...props} />}
     </>

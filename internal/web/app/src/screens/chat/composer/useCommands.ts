@@ -1,7 +1,7 @@
 import { Check, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { api, useAction, useGet } from "@/api";
+import { api, download, useAction, useGet } from "@/api";
 import { useListbox, type Option } from "@/ui";
 
 /** "/etc/hosts is wrong" is a message. */
@@ -15,6 +15,7 @@ export function useCommands(conversationId: string | undefined, text: string, se
   const action = useAction((line: string) => api.post("/commands", { body: { line, conversationId } }), {
     inline: true,
     onSuccess: (result) => {
+      if (result.download) download(result.download);
       if (result.draft) setText(result.draft);
       if (result.conversationId && result.conversationId !== conversationId) navigate(`/c/${result.conversationId}`);
     },
