@@ -81,7 +81,7 @@ test("deleting keeps the files, unless their path is confirmed", async ({ admin:
     await button(page, "New project").click();
     await dialog.getByRole("radio", { name: "Server folder" }).check();
     await submit(page, "Create", { Name: "Outlet", Path: path });
-    await stage.api.post("/conversations", { body: { projectId: page.url().split("/").at(-1) } });
+    await stage.api.post("/conversations", { body: { title: "Kept", projectId: page.url().split("/").at(-1) } });
     await button(page, "Delete project").click();
     await expect(dialog).toContainText("It has 1 conversation.");
   }
