@@ -27,7 +27,8 @@ test("a plan is edited and approved, and a goal runs to its budget", async ({ ad
   await expect(button(page, "Mode: Ask")).toBeVisible();
 
   await say(page, "/goal draft Get the report under a second");
-  await expect(composer(page)).toHaveValue("");
+  await expect(page.getByText("Goal (draft)")).toBeVisible();
+  await composer(page).press("Escape");
   await button(page, "Edit the goal").click();
   await page.getByLabel("Most turns").fill("2");
   await button(page, "Save").click();
