@@ -39,6 +39,7 @@ linters:
           list-mode: lax
           files:
             - "**/plugins/sdk/**"
+            - "!**/plugins/sdk/plugintest/**"
             - "**/internal/fault/**"
             - "**/internal/ids/**"
             - "**/internal/journal/**"
@@ -202,6 +203,7 @@ linters:
           files:
             - "**/plugins/**"
             - "!**/plugins/app/**"
+            - "!**/plugins/sdk/plugintest/**"
             - "!$test"
           deny:
             - pkg: github.com/elowend/elowen/internal

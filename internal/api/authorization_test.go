@@ -34,6 +34,8 @@ func authorizationRows() []row {
 		on("GET /openapi.json", anyAccount, 200),
 		on("GET /checks", administrators, 200),
 		on("GET /audit", administrators, 200),
+		on("PUT /settings/plugins/diary/state", administrators, 200).with(`{"enabled":true}`),
+		on("DELETE /settings/plugins/gone", administrators, 204),
 		on("POST /vault/rotate", administrators, 200),
 
 		on("POST /auth/login", anyone, 204).with(`{"username":"$newcomerName","password":"$newcomerPassword"}`),

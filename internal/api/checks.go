@@ -29,7 +29,16 @@ func (s *Server) listChecks(ctx context.Context, _ *none) (*body[contract.List[c
 		check("settings", "readable", s.Settings.Current().Problem, "elowen settings reset"),
 	})
 	for _, plugin := range s.Plugins.Plugins() {
-		checks = append(checks, check("plugin "+plugin.Name, "registered", plugin.Err, "mend the plugin and build again"))
+		if plugin.Enabled || plugin.Err != nil {
+			checks = append(checks, check("plugin "+plugin.Name, "running", plugin.Err, "mend the plugin and build again"))
+		}
+	}
+	for _, finding := range s.Plugins.Check(ctx) {
+		ready := check("plugin "+finding.Plugin+": "+finding.Name, "ready", finding.Err, "")
+		if finding.Err != nil { // the instance works without it
+			ready = warning(ready.Name, ready.Detail, "mend that, or `elowen plugin disable "+finding.Plugin+"`")
+		}
+		checks = append(checks, ready)
 	}
 	return all(checks, err)
 }

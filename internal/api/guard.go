@@ -37,7 +37,11 @@ type caller struct {
 	request *http.Request
 }
 
-type callerKey struct{}
+type (
+	callerKey struct{}
+	// insiderKey holds the identity of a request from [Server.ServeAs].
+	insiderKey struct{}
+)
 
 func callerOf(ctx context.Context) caller {
 	c, _ := ctx.Value(callerKey{}).(caller)
@@ -91,6 +95,9 @@ func (s *Server) authenticate(r *http.Request) (auth.Identity, error) {
 }
 
 func (s *Server) identify(r *http.Request) (auth.Identity, error) {
+	if who, inside := r.Context().Value(insiderKey{}).(auth.Identity); inside {
+		return who, nil
+	}
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return s.Auth.Authenticate(r.Context(), strings.TrimSpace(token))
 	}

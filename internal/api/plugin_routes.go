@@ -24,8 +24,12 @@ const pluginPrefix = contract.Prefix + "/plugins/"
 func (s *Server) pluginRoutes(router chi.Router) {
 	handle(s, route{id: "createTicket", pattern: "POST /auth/tickets", summary: "Get a ticket for a plugin's WebSocket", status: created}, s.createTicket)
 	for _, declared := range s.Plugins.Routes() {
-		router.MethodFunc(declared.Method, pluginPrefix+declared.Plugin+declared.Path, func(w http.ResponseWriter, r *http.Request) {
-			if err := s.servePlugin(w, r, declared); err != nil {
+		prefix, serve := pluginPrefix, s.servePlugin
+		if declared.Webhook != nil {
+			prefix, serve = webhookPrefix, s.serveWebhook
+		}
+		router.MethodFunc(declared.Method, prefix+declared.Plugin+declared.Path, func(w http.ResponseWriter, r *http.Request) {
+			if err := serve(w, r, declared); err != nil {
 				writeProblem(w, s.problemFor(err, "plugin "+declared.Plugin))
 			}
 		})
@@ -47,6 +51,7 @@ func (s *Server) servePlugin(w http.ResponseWriter, r *http.Request, declared pl
 	if declared.HTTP != nil {
 		v.watch(func() {})
 		request.Body = http.MaxBytesReader(w, request.Body, maxBodyBytes)
+		request.Fail = func(err error) { writeProblem(w, s.problemFor(err, "plugin "+declared.Plugin)) }
 		declared.HTTP(w, request)
 		return nil
 	}

@@ -5,14 +5,11 @@ import (
 
 	"github.com/elowend/elowen/internal/access"
 	"github.com/elowend/elowen/internal/api/contract"
-	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/pluginsettings"
 	"github.com/elowend/elowen/plugins/sdk"
 )
-
-var errNoSuchPlugin = fault.New(fault.NotFound, "plugin_not_found", "there is no such plugin")
 
 // pluginSettingsRoutes stay outside /plugins/{name}, which is the plugin's own.
 func (s *Server) pluginSettingsRoutes() {
@@ -94,7 +91,7 @@ func (r layerRoutes) writeForChatbot(replace bool) func(context.Context, *chatbo
 func (r layerRoutes) serve(ctx context.Context, plugin string, owner int64, change *contract.SettingsChange, replace bool) (*settingsReply, error) {
 	manifest, found := r.Plugins.Manifest(plugin)
 	if !found {
-		return nil, errNoSuchPlugin
+		return nil, pluginhost.ErrNotFound
 	}
 	if r.layer != pluginsettings.Account {
 		owner = 0
@@ -107,6 +104,7 @@ func (r layerRoutes) serve(ctx context.Context, plugin string, owner int64, chan
 		if err := settings.Write(ctx, manifest, write); err != nil {
 			return nil, err
 		}
+		_ = r.Plugins.Refresh(context.WithoutCancel(ctx), plugin) // the settings hold, and doctor names a source that fails
 	}
 	view, err := settings.View(ctx, manifest, r.layer, owner)
 	return reply(contract.PluginSettings{
@@ -125,7 +123,7 @@ func (r layerRoutes) checkOwner(ctx context.Context, owner int64, plugin string)
 	case owner != callerOf(ctx).AccountID && account.Kind != accounts.Chatbot:
 		return accounts.ErrNotFound
 	case !access.Grants(account.Plugins).Has(plugin):
-		return errNoSuchPlugin
+		return pluginhost.ErrNotFound
 	}
 	return nil
 }

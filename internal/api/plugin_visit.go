@@ -62,6 +62,8 @@ func (v *visit) check() error {
 		return err
 	case !access.Grants(now.Plugins).Has(v.route.Plugin):
 		return errPluginNotGranted
+	case !v.server.Plugins.Running(v.route.Plugin):
+		return pluginhost.ErrNotFound
 	case now.Admin != v.who.Admin:
 		return errAccessChanged
 	}

@@ -36,6 +36,8 @@ import (
 	"github.com/elowend/elowen/internal/sandbox"
 	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store"
+	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/tokens"
 	"github.com/elowend/elowen/internal/transfer"
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/vault"
@@ -141,10 +143,17 @@ func New(config Config) *Server {
 	s.providerRoutes()
 	s.settingsRoutes()
 	s.pluginRoutes(router)
+	s.pluginCatalogRoutes()
 	s.pluginSettingsRoutes()
 	s.vaultRoutes()
 	s.usageRoutes()
 	return s
+}
+
+// ServeAs answers a request from inside the daemon, as an account and with no token.
+func (s *Server) ServeAs(account accounts.Account, w http.ResponseWriter, r *http.Request) {
+	who := auth.Identity{Kind: tokens.API, AccountID: account.ID, Username: account.Username, Admin: account.Admin, Plugins: account.Plugins}
+	s.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), insiderKey{}, who)))
 }
 
 // EndStreams closes the event streams, which would otherwise hold up a shutdown.

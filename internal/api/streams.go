@@ -66,6 +66,8 @@ func (f accountFeed) relay(ctx context.Context, out *eventWriter, batch []events
 			out.add(contract.EventComputer, "", contract.Connection{ID: e.ID, Online: f.Computers.Online(e.ID)})
 		case events.ProjectChanged:
 			out.add(contract.EventProject, "", contract.Ref(e))
+		case events.PluginSignal:
+			out.add(contract.EventPlugin, "", contract.PluginSignal(e))
 		case events.RetryPolicyChanged:
 			out.add(contract.EventRetryPolicy, "", contract.Revision(e))
 		case events.Changed:

@@ -116,6 +116,7 @@ func (s *Server) deleteUser(ctx context.Context, in *byID) (*none, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer s.Plugins.AccountDeleted()
 	return nil, s.Manager.DeleteAccount(ctx, who, accountID(in.ID))
 }
 

@@ -23,10 +23,11 @@ func (a *app) pluginCommand() *cobra.Command {
 		usage: "list", summary: "List the plugins and their tools", none: "You are granted no plugin.", fetch: from[contract.Plugin](a, "/plugins"),
 		heading: []string{"NAME", "VERSION", "TOOLS", "STATE"},
 		row: func(p contract.Plugin) []string {
-			return []string{p.Name, p.Version, describeList(p.Tools), cmp.Or(p.Problem, "ready")}
+			return []string{p.Name, p.Version, describeList(p.Tools), describePlugin(p)}
 		},
 	}
 	return group("plugin", "Look after plugins", list.command(a),
+		a.pluginEnableCommand(), a.pluginDisableCommand(), a.pluginUninstallCommand(), a.pluginNewCommand(),
 		group("settings", "Show and change a plugin's settings", a.pluginShowCommand(), a.pluginSetCommand(), a.pluginResetCommand()))
 }
 

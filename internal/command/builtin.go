@@ -7,7 +7,8 @@ type builtins struct{ *conversation.Service }
 
 // NewRegistry returns a registry with the built-in commands.
 func NewRegistry(service *conversation.Service) *Registry {
-	b, r := builtins{service}, new(Registry)
+	b := builtins{service}
+	r := &Registry{more: b.ofPlugins}
 	r.commands = []Command{
 		{Name: "new", Usage: "[title]", Description: "Start another conversation, in the same place", Anywhere: true, Run: b.start},
 		{Name: "clear", Description: "Empty this conversation", Run: b.clear},

@@ -5,7 +5,6 @@ package command
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,8 +14,6 @@ import (
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/conversations"
 )
-
-var validName = regexp.MustCompile(`^[a-z][a-z0-9:_-]*$`)
 
 // Command is one slash command.
 type Command struct {
@@ -62,22 +59,18 @@ type Choice struct {
 
 func say(format string, args ...any) Result { return Result{Text: fmt.Sprintf(format, args...)} }
 
-// Registry is an instance's commands. All are added before any runs.
-type Registry struct{ commands []Command }
-
-// Add registers commands, and refuses a name that is malformed or taken.
-func (r *Registry) Add(commands ...Command) error {
-	for _, c := range commands {
-		if _, taken := r.find(c.Name); taken || !validName.MatchString(c.Name) {
-			return fmt.Errorf("the command name %q is taken, or does not match %s", c.Name, validName)
-		}
-		r.commands = append(r.commands, c)
-	}
-	return nil
+// Registry is an instance's commands.
+type Registry struct {
+	commands []Command
+	// more returns those of plugins, which cannot take a name of the others.
+	more func(context.Context, Request) []Command
 }
 
-// List returns the commands in the order in which they were added.
-func (r *Registry) List() []Command { return slices.Clone(r.commands) }
+// List returns the commands that an account has in a place.
+func (r *Registry) List(ctx context.Context, request Request) []Command {
+	taken := func(c Command) bool { return find(r.commands, c.Name) != nil }
+	return slices.Concat(r.commands, slices.DeleteFunc(r.more(ctx, request), taken))
+}
 
 // Run carries out a line such as "/model x/y".
 func (r *Registry) Run(ctx context.Context, line string, request Request) (Result, error) {
@@ -85,33 +78,39 @@ func (r *Registry) Run(ctx context.Context, line string, request Request) (Resul
 	if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
 		word, request.Argument = word[:end], strings.TrimSpace(word[end:])
 	}
-	name, slashed := strings.CutPrefix(word, "/")
-	switch c, found := r.find(strings.ToLower(name)); {
-	case !slashed || !found:
+	name, slashed := strings.CutPrefix(strings.ToLower(word), "/")
+	c := find(r.commands, name)
+	if c == nil {
+		c = find(r.more(ctx, request), name)
+	}
+	switch {
+	case !slashed || c == nil:
 		return Result{}, fault.New(fault.Invalid, "unknown_command", "there is no command %q: /help lists them", journal.FirstRunes(word, 40))
 	case request.Conversation.ID == "" && !c.Anywhere:
-		return Result{}, fault.New(fault.Invalid, "conversation_required", "/%s needs a conversation: send a message, or use /new", c.Name)
+		return Result{}, needsConversation(c.Name)
 	case request.Argument != "" && c.Usage == "":
 		return Result{}, badArgument("/%s takes nothing after its name", c.Name)
-	default:
-		return c.Run(ctx, request)
 	}
+	return c.Run(ctx, request)
 }
 
-func (r *Registry) find(name string) (Command, bool) {
-	i := slices.IndexFunc(r.commands, func(c Command) bool { return c.Name == name })
-	if i < 0 {
-		return Command{}, false
+func find(commands []Command, name string) *Command {
+	if i := slices.IndexFunc(commands, func(c Command) bool { return c.Name == name }); i >= 0 {
+		return &commands[i]
 	}
-	return r.commands[i], true
+	return nil
 }
 
-func (r *Registry) help(context.Context, Request) (Result, error) {
+func (r *Registry) help(ctx context.Context, request Request) (Result, error) {
 	var lines []string
-	for _, c := range r.commands {
+	for _, c := range r.List(ctx, request) {
 		lines = append(lines, strings.TrimSpace("/"+c.Name+" "+c.Usage)+": "+c.Description)
 	}
 	return Result{Text: strings.Join(lines, "\n")}, nil
+}
+
+func needsConversation(name string) error {
+	return fault.New(fault.Invalid, "conversation_required", "/%s needs a conversation: send a message, or use /new", name)
 }
 
 func badArgument(format string, args ...any) error {

@@ -62,6 +62,9 @@ func (d *daemon) listen(ctx context.Context) (err error) {
 	return nil
 }
 
+// publicURL is where browsers reach it.
+func (d *daemon) publicURL() string { return cmp.Or(d.config.PublicURL, d.localURL()) }
+
 // localURL is where this machine's clients reach the daemon.
 func (d *daemon) localURL() string {
 	address, _ := d.listener.Addr().(*net.TCPAddr)

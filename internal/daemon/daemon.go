@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -29,6 +30,7 @@ import (
 	"github.com/elowend/elowen/internal/people"
 	"github.com/elowend/elowen/internal/people/sso"
 	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/pluginhost/capability"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/project/manage"
 	"github.com/elowend/elowen/internal/provider/door"
@@ -85,9 +87,12 @@ type daemon struct {
 	database db.Config
 	store    *store.Store
 	// denied holds the database's own directories.
-	denied []string
-	holder string
-	parts  api.Config
+	denied       []string
+	holder       string
+	parts        api.Config
+	capabilities capability.Parts
+	// pluginsReady is closed when their services may start.
+	pluginsReady chan struct{}
 
 	// fail ends the run with a cause.
 	fail  context.CancelCauseFunc
@@ -163,6 +168,9 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 		if after.Retry != before.Retry {
 			p.Events.Publish(events.Instance, events.RetryPolicyChanged{Revision: after.Retry.Revision})
 		}
+		if !maps.Equal(after.Plugins, before.Plugins) {
+			p.Plugins.SettingsChanged()
+		}
 	})
 	if err != nil {
 		return err
@@ -187,7 +195,11 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	d.stops = append(d.stops, p.Door.Close)
 	d.background(p.Door.WatchQuotas)
 	pluginSettings := pluginhost.Settings{Store: d.store, Vault: p.Vault}
-	p.Plugins = loadPlugins(d.Plugins, pluginSettings, p.Settings, d.Logger)
+	d.capabilities.Store = d.store
+	p.Plugins = pluginhost.Load(d.Plugins, pluginhost.Services{
+		Logger: d.Logger, Settings: pluginSettings, Instance: p.Settings, Door: p.Door, Events: p.Events, Hub: p.Events,
+		Home: d.Home, PublicURL: d.publicURL(), Capabilities: d.capabilities.For,
+	})
 	if err := p.Plugins.SecureSettings(ctx, pluginSettings); err != nil {
 		return err
 	}
@@ -213,7 +225,17 @@ func (d *daemon) assemble(ctx context.Context) (err error) {
 	p.Engine.ProjectsFor = p.Manager.For
 	p.Conversations = conversation.New(p.Engine)
 	p.Transfer = transfer.New(p.Conversations)
+	d.capabilities = capability.Parts{Config: p.Engine.Config, Conversations: p.Conversations, People: p.People}
 	p.Commands = command.NewRegistry(p.Conversations)
+	// Services stop after the turns, whose tools may be using them.
+	d.pluginsReady = make(chan struct{})
+	d.background(func(ctx context.Context) {
+		select {
+		case <-d.pluginsReady:
+			p.Plugins.Run(ctx)
+		case <-ctx.Done():
+		}
+	})
 	d.onStop(toolGrace, "stop the turns", func(grace context.Context) error {
 		if errors.Is(context.Cause(ctx), errLeaseLost) {
 			p.Engine.Abort()
@@ -232,9 +254,14 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	handler := api.New(d.parts)
 	d.parts.Help.Articles = handler.HelpArticles
+	d.capabilities.ServeAs = handler.ServeAs
+	if err := d.parts.Plugins.Apply(ctx); err != nil {
+		return fmt.Errorf("start the plugins: %w", err)
+	}
 	if err := d.parts.Engine.Start(ctx); err != nil {
 		return fmt.Errorf("resume unfinished work: %w", err)
 	}
+	close(d.pluginsReady)
 	d.background(d.parts.Delegation.Run)
 	d.background(d.parts.Workflows.Run)
 	d.background(d.parts.Goals.Run)

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +52,7 @@ func (d *daemon) createAdmin(ctx context.Context) (admin accounts.Account, err e
 	})
 	if err == nil {
 		d.say("Choose a password for %q with this link, which works once:\n  %s%s#%s",
-			admin.Username, cmp.Or(d.config.PublicURL, d.localURL()), web.SetupPath, setup)
+			admin.Username, d.publicURL(), web.SetupPath, setup)
 	}
 	return admin, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/home"
 	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/pluginhost/capability"
 	"github.com/elowend/elowen/internal/project"
 	"github.com/elowend/elowen/internal/provider/door"
 	"github.com/elowend/elowen/internal/retention"
@@ -35,6 +36,7 @@ const (
 // runnerSetup is what a runner needs to build its parts.
 type runnerSetup struct {
 	Home        home.Dir
+	PublicURL   string
 	Denied      []string
 	DatabaseURL string
 	Direct      bool
@@ -89,10 +91,10 @@ func (d *daemon) newRunnerPool(p api.Config) *runner.Pool {
 	config.Command, config.Version, config.Output = d.RunnerCommand, d.Version, d.RunnerLog
 	config.Secrets, config.Events, config.Logger = p.Vault, p.Events, d.Logger
 	config.Setup = runnerSetup{
-		Home: d.Home, Denied: d.denied, DatabaseURL: d.database.URL, Direct: d.database.Direct, PoolSize: d.config.RunnerPoolSize,
+		Home: d.Home, PublicURL: d.publicURL(), Denied: d.denied, DatabaseURL: d.database.URL, Direct: d.database.Direct, PoolSize: d.config.RunnerPoolSize,
 	}
 	config.Revisions = func() runner.Revisions {
-		return runner.Revisions{Settings: p.Settings.Current().Revision, Providers: p.Door.Revision()}
+		return runner.Revisions{Settings: p.Settings.Current().Revision, Providers: p.Door.Revision(), Plugins: p.Plugins.State()}
 	}
 	return runner.NewPool(config)
 }
@@ -129,16 +131,12 @@ func assembleRunner(plugins []sdk.Plugin, logger *slog.Logger) runner.Assemble {
 		retention.OpenArchives(parts.Store, setup.Home)
 		parts.Projects = project.New(parts.Store, setup.Home, setup.Denied)
 		parts.Door = door.New(parts.Store, daemon, parts.Settings)
-		parts.Plugins = loadPlugins(plugins, pluginhost.Settings{Store: parts.Store, Vault: daemon}, parts.Settings, logger)
+		capabilities := &capability.Parts{Config: parts}
+		parts.Plugins = pluginhost.Load(plugins, pluginhost.Services{
+			Logger: logger, Settings: pluginhost.Settings{Store: parts.Store, Vault: daemon}, Instance: parts.Settings, Door: parts.Door,
+			Events: daemon, Home: setup.Home, PublicURL: setup.PublicURL, Capabilities: capabilities.For,
+		})
+		capabilities.Config = parts
 		return parts, nil
 	}
-}
-
-func loadPlugins(plugins []sdk.Plugin, own pluginhost.Settings, instance *settings.Service, logger *slog.Logger) *pluginhost.Registry {
-	return pluginhost.Load(plugins, pluginhost.Services{
-		Logger: logger, Settings: own,
-		Timezone: func(ctx context.Context) (string, error) {
-			return instance.For(ctx).Timezone, instance.Current().Problem
-		},
-	})
 }

@@ -68,6 +68,8 @@ func (e Envelope) open() (Event, error) {
 		return decode[ToolOutput](e.Event)
 	case "events.Notice":
 		return decode[Notice](e.Event)
+	case "events.PluginSignal":
+		return decode[PluginSignal](e.Event)
 	case "events.UsageChanged":
 		return UsageChanged{}, nil
 	}

@@ -72,6 +72,9 @@ type ComputerChanged struct{ ID string }
 // ProjectChanged says that a project's deletion has begun, is blocked or has ended.
 type ProjectChanged struct{ ID string }
 
+// PluginSignal says that something of a plugin's is different.
+type PluginSignal struct{ Plugin, Name string }
+
 // Revoked says that an account may have lost a credential or a grant. Whatever
 // is open under one checks it again.
 type Revoked struct {
@@ -81,6 +84,7 @@ type Revoked struct {
 
 func (ComputerChanged) event()    {}
 func (ProjectChanged) event()     {}
+func (PluginSignal) event()       {}
 func (Revoked) event()            {}
 func (Committed) event()          {}
 func (Changed) event()            {}

@@ -84,10 +84,13 @@ func (d Dir) Project(id string) string { return d.join("projects", id) }
 // ProjectFiles holds a managed project's own files, inside [Dir.Project].
 func (d Dir) ProjectFiles(id string) string { return d.join("projects", id, "files") }
 
+// PluginData is a plugin's own directory.
+func (d Dir) PluginData(plugin string) string { return d.join("plugins", plugin) }
+
 // Private lists what no tool may reach, whatever its roots.
 func (d Dir) Private() []string {
 	return []string{
 		d.ClientFile(), d.ConfigFile(), d.LockFile(), d.HolderFile(), d.LogFile(),
-		d.VaultKeyFile(), d.HistoryFile(), d.Postgres(), d.Archives(), d.join("outputs"), d.join("projects"),
+		d.VaultKeyFile(), d.HistoryFile(), d.Postgres(), d.Archives(), d.join("outputs"), d.join("projects"), d.join("plugins"),
 	}
 }

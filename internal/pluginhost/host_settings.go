@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"github.com/elowend/elowen/internal/store/accounts"
 	"github.com/elowend/elowen/internal/store/pluginsettings"
@@ -17,8 +16,7 @@ func (h *host) Settings(ctx context.Context, into any) error {
 }
 
 func (h *host) AccountSettings(ctx context.Context, accountID string, into any) error {
-	id, _ := strconv.ParseInt(accountID, 10, 64) // anything else names no account
-	store := h.services.Settings.Store
+	id, store := AccountID(accountID), h.store()
 	return store.DB.Snapshot(ctx, func(ctx context.Context) error {
 		account, err := store.Accounts.Get(ctx, id)
 		if err != nil {

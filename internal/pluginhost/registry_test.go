@@ -36,7 +36,11 @@ func offering(name string, then func() error, tools ...string) plugin {
 func everyPlugin(string) bool { return true }
 
 func load(plugins ...sdk.Plugin) *pluginhost.Registry {
-	return pluginhost.Load(plugins, pluginhost.Services{Logger: slog.New(slog.DiscardHandler)})
+	registry := pluginhost.Load(plugins, pluginhost.Services{Logger: slog.New(slog.DiscardHandler)})
+	if err := registry.Apply(context.Background()); err != nil {
+		panic(err)
+	}
+	return registry
 }
 
 func TestAPluginThatFailsIsSetAsideWhole(t *testing.T) {

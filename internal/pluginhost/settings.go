@@ -158,7 +158,7 @@ func (r *Registry) SecureSettings(ctx context.Context, s Settings) error {
 		err := s.Store.DB.Tx(ctx, func(ctx context.Context) error {
 			d, err := s.read(ctx, manifest, key.Layer, key.AccountID)
 			for name := range d.retired {
-				r.logger.Warn("a plugin does not know a stored setting, which is kept", "plugin", key.Plugin, "setting", name)
+				r.services.Logger.Warn("a plugin does not know a stored setting, which is kept", "plugin", key.Plugin, "setting", name)
 			}
 			if err != nil || len(d.plaintext) == 0 {
 				return err
@@ -166,20 +166,10 @@ func (r *Registry) SecureSettings(ctx context.Context, s Settings) error {
 			return s.save(ctx, d, nil)
 		})
 		if fault.From(err) != nil { // a locked vault must cost nothing
-			r.logger.Error("a plugin's secret stays in plaintext, and is not used", "plugin", key.Plugin, "error", err)
+			r.services.Logger.Error("a plugin's secret stays in plaintext, and is not used", "plugin", key.Plugin, "error", err)
 		} else if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// Manifest returns that of a registered plugin.
-func (r *Registry) Manifest(name string) (sdk.Manifest, bool) {
-	for _, status := range r.statuses {
-		if status.Name == name && status.Err == nil {
-			return status.Manifest, true
-		}
-	}
-	return sdk.Manifest{}, false
 }

@@ -15,15 +15,11 @@ import (
 	"github.com/elowend/elowen/plugins/sdk"
 )
 
-func TestMain(m *testing.M) { instance.Main(m) }
-
 const (
 	instancePath = "/settings/plugins/mail"
 	defaultsPath = instancePath + "/defaults"
 	ownPath      = "/me/settings/plugins/mail"
 )
-
-type object = map[string]any
 
 type mailSettings struct {
 	Server string

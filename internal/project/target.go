@@ -117,15 +117,27 @@ func (s *Service) Offline(ctx context.Context, projectID string) bool {
 
 // TargetFor returns the target that a turn of the conversation would get now.
 func (s *Service) TargetFor(ctx context.Context, account accounts.Account, c conversations.Conversation) (Target, error) {
-	own, err := s.store.Projects.ListFor(ctx, account.ID)
+	claim, err := s.ClaimFor(ctx, account, c)
 	if err != nil {
 		return Target{}, err
 	}
+	return s.Target(claim), nil
+}
+
+// ClaimFor returns what a claim of the conversation would say of its account and
+// project now. It gives no right to write.
+func (s *Service) ClaimFor(ctx context.Context, account accounts.Account, c conversations.Conversation) (conversations.Claim, error) {
+	own, err := s.store.Projects.ListFor(ctx, account.ID)
+	if err != nil {
+		return conversations.Claim{}, err
+	}
 	i := slices.IndexFunc(own, func(p projects.Project) bool { return p.ID == c.ProjectID })
 	if i < 0 {
-		return Target{}, projects.ErrNotFound
+		return conversations.Claim{}, projects.ErrNotFound
 	}
-	return s.Target(conversations.Claim{Conversation: c, Standing: account.Standing, ProjectKind: own[i].Kind, ProjectPath: own[i].Path}), nil
+	return conversations.Claim{
+		Conversation: c, Username: account.Username, Standing: account.Standing, ProjectName: own[i].Name, ProjectKind: own[i].Kind, ProjectPath: own[i].Path,
+	}, nil
 }
 
 // CheckDir refuses a directory that a conversation's sandbox or computer does not

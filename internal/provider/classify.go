@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/elowend/elowen/plugins/sdk"
 )
 
 // failure is what an error body says, in any service's shape.
@@ -68,7 +70,7 @@ func (f *failure) collectCodes(object map[string]any) {
 		}
 	}
 	if delay, ok := object["retryDelay"].(string); ok { // Google
-		if wait, ok := ParseRetryAfter(strings.TrimSuffix(delay, "s"), time.Now()); ok {
+		if wait, ok := sdk.ParseRetryAfter(strings.TrimSuffix(delay, "s"), time.Now()); ok {
 			f.retryAfter = &wait
 		}
 	}
@@ -116,7 +118,7 @@ func httpError(status int, header http.Header, body []byte) *Error {
 		f := readFailure(body)
 		err = f.classify(status)
 	}
-	if wait, ok := ParseRetryAfter(header.Get("Retry-After"), time.Now()); ok {
+	if wait, ok := sdk.ParseRetryAfter(header.Get("Retry-After"), time.Now()); ok {
 		err.RetryAfter = &wait
 	}
 	return err

@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"net/http"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -60,23 +58,4 @@ func (e *Error) tidy(secrets []string) {
 		e.Message = e.Message[:maxMessage] + "…"
 	}
 	e.Message = strings.ToValidUTF8(e.Message, "")
-}
-
-// ParseRetryAfter reads a Retry-After value: seconds or an HTTP date. A past
-// date is zero. For a blank, negative or invalid value the result is false.
-func ParseRetryAfter(value string, now time.Time) (time.Duration, bool) {
-	const longest = 365 * 24 * time.Hour // keeps sums of waits from overflowing
-	value = strings.TrimSpace(value)
-	if strings.Trim(value, "0123456789.") == "" {
-		seconds, err := strconv.ParseFloat(value, 64)
-		if err != nil {
-			return 0, false
-		}
-		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second)), true
-	}
-	date, err := http.ParseTime(value)
-	if err != nil {
-		return 0, false
-	}
-	return min(max(date.Sub(now), 0), longest), true
 }

@@ -108,23 +108,6 @@ func TestMessageIsOneBoundedLineWithoutSecrets(t *testing.T) {
 	}
 }
 
-func TestParseRetryAfter(t *testing.T) {
-	t.Parallel()
-	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	for value, want := range map[string]time.Duration{
-		"0": 0, " 7 ": 7 * time.Second, "1.5": 1500 * time.Millisecond, strings.Repeat("9", 30): 365 * 24 * time.Hour,
-		"Tue, 01 Jan 2030 00:01:00 GMT": time.Minute, "Mon, 01 Jan 2001 00:00:00 GMT": 0,
-	} {
-		got, ok := provider.ParseRetryAfter(value, now)
-		assert.True(t, ok, value)
-		assert.Equal(t, want, got, value)
-	}
-	for _, value := range []string{"", " ", "-1", "soon", "NaN", "Inf", "1e3", "0x10", ".", "1.2.3"} {
-		_, ok := provider.ParseRetryAfter(value, now)
-		assert.False(t, ok, value)
-	}
-}
-
 func TestRetryAfterReachesTheError(t *testing.T) {
 	t.Parallel()
 	for value, want := range map[string]*time.Duration{"": nil, "-2": nil, "0": new(time.Duration(0)), "3": new(3 * time.Second)} {

@@ -17,6 +17,7 @@ import (
 	"github.com/elowend/elowen/internal/events"
 	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/store/secrets"
 	"github.com/elowend/elowen/internal/turn"
 	"github.com/elowend/elowen/internal/wire"
@@ -115,7 +116,7 @@ func (l *link) connect(stream pipe) (err error) {
 	defer cancel()
 	l.conn, err = wire.Open(ctx, stream, wire.Config{
 		Protocol: protocol(p.Version), MaxCalls: maxCalls,
-		Calls: map[string]wire.Handler{callTool: wire.Handle(l.runTool), callRelay: wire.Handle(l.relay), callSecret: wire.Handle(l.secret)},
+		Calls: map[string]wire.Handler{callTool: wire.Handle(l.runTool), callRelay: wire.Handle(l.relay), callSecret: wire.Handle(l.secret), callKeep: wire.Handle(l.keep)},
 		Notes: map[string]wire.Receiver{noteEvent: wire.Receive(l.publish), noteHeartbeat: wire.Receive(func(any) { l.missed.Store(0) })},
 	})
 	if err != nil {
@@ -205,6 +206,21 @@ func (l *link) secret(ctx context.Context, ref secrets.Ref) ([]byte, error) {
 		err = errNoDatabase
 	}
 	return []byte(value), err
+}
+
+func (l *link) keep(ctx context.Context, kept keptSecret) (_ struct{}, err error) {
+	switch {
+	case !strings.HasPrefix(kept.Ref.Name, pluginhost.BagPrefix):
+		err = errors.New("a runner changes only the secrets that plugins keep")
+	case kept.Value == nil:
+		err = l.pool.Secrets.Delete(ctx, kept.Ref)
+	default:
+		err = l.pool.Secrets.Set(ctx, kept.Ref, string(*kept.Value))
+	}
+	if errors.Is(err, db.ErrUnavailable) {
+		err = errNoDatabase
+	}
+	return struct{}{}, err
 }
 
 func (l *link) publish(envelope events.Envelope) {

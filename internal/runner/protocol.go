@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/elowend/elowen/internal/fault"
+	"github.com/elowend/elowen/internal/pluginhost"
 	"github.com/elowend/elowen/internal/store/conversations"
+	"github.com/elowend/elowen/internal/store/secrets"
 	"github.com/elowend/elowen/internal/turn"
 )
 
@@ -26,6 +28,7 @@ const (
 	callTool      = "tool"   // turn.ToolCall, answered by a turn.ToolAnswer
 	callRelay     = "relay"  // turn.Relayed, answered by a remote.Answer
 	callSecret    = "secret" // secrets.Ref, answered by its bytes
+	callKeep      = "keep"   // a keptSecret
 	noteEvent     = "event"  // events.Envelope
 	noteHeartbeat = "heartbeat"
 )
@@ -42,6 +45,13 @@ var errNoDatabase = fault.New(fault.Unavailable, "database_unavailable", "the da
 // Revisions says how often what a runner keeps in memory has changed.
 type Revisions struct {
 	Settings, Providers int64
+	Plugins             pluginhost.State
+}
+
+// keptSecret sets one of a plugin's own secrets, or without a value deletes it.
+type keptSecret struct {
+	Ref   secrets.Ref
+	Value *[]byte
 }
 
 type startParams struct {

@@ -24,7 +24,7 @@ import (
 type Assemble func(ctx context.Context, setup json.RawMessage, daemon *Daemon) (turn.Config, error)
 
 // Daemon is the daemon as its runner reaches it: a publisher of events, and a
-// vault that can only be read.
+// vault in which it can change only what plugins keep.
 type Daemon struct {
 	logger *slog.Logger
 	// conn is set by the time that connected is closed.
@@ -101,7 +101,7 @@ func (s *server) signal(params signalParams) {
 
 func (s *server) behind(want Revisions) bool {
 	have := s.have.Load()
-	return have.Settings < want.Settings || have.Providers < want.Providers
+	return have.Settings < want.Settings || have.Providers < want.Providers || s.parts.Plugins.Revision() < want.Plugins.Revision
 }
 
 func (s *server) refresh(ctx context.Context, want Revisions) error {
@@ -118,6 +118,9 @@ func (s *server) refresh(ctx context.Context, want Revisions) error {
 	}
 	if have.Providers < want.Providers {
 		s.parts.Door.Reload()
+	}
+	if err := s.parts.Plugins.Mirror(ctx, want.Plugins); err != nil {
+		return err
 	}
 	s.have.Store(&Revisions{Settings: max(have.Settings, want.Settings), Providers: max(have.Providers, want.Providers)})
 	return nil
@@ -168,17 +171,24 @@ func (d *Daemon) EndDraft(topic events.Topic) {
 // Get returns a secret from the daemon's vault.
 func (d *Daemon) Get(ctx context.Context, ref secrets.Ref) (string, error) {
 	var value []byte
-	err := d.conn.Call(ctx, callSecret, ref, &value)
-	if errors.Is(err, errNoDatabase) || errors.Is(err, wire.ErrClosed) {
-		err = db.ErrUnavailable // which pauses a turn, and does not fail it
-	}
+	err := d.askVault(ctx, callSecret, ref, &value)
 	return string(value), err
 }
 
-var errReadOnly = errors.New("a runner cannot change secrets")
+// Set keeps a plugin's secret.
+func (d *Daemon) Set(ctx context.Context, ref secrets.Ref, value string) error {
+	return d.askVault(ctx, callKeep, keptSecret{ref, new([]byte(value))}, nil)
+}
 
-// Set refuses.
-func (*Daemon) Set(context.Context, secrets.Ref, string) error { return errReadOnly }
+// Delete removes a plugin's secret.
+func (d *Daemon) Delete(ctx context.Context, ref secrets.Ref) error {
+	return d.askVault(ctx, callKeep, keptSecret{Ref: ref}, nil)
+}
 
-// Delete refuses.
-func (*Daemon) Delete(context.Context, secrets.Ref) error { return errReadOnly }
+func (d *Daemon) askVault(ctx context.Context, method string, params, answer any) error {
+	err := d.conn.Call(ctx, method, params, answer)
+	if errors.Is(err, errNoDatabase) || errors.Is(err, wire.ErrClosed) {
+		return db.ErrUnavailable // which pauses a turn, and does not fail it
+	}
+	return err
+}

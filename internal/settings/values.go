@@ -35,6 +35,8 @@ type Values struct {
 	ArchiveAfterDays float64 `json:"archiveAfterDays" doc:"How long a conversation rests before its journal is moved to a file. 0 is never."`
 	RequestLogDays   float64 `json:"requestLogDays" doc:"How long the request log keeps a request. 0 is for ever."`
 
+	Plugins map[string]bool `json:"plugins" doc:"The plugins that were enabled or disabled. Any other is as its manifest says."`
+
 	PersonalProjectLimit int `json:"personalProjectLimit" doc:"The most personal projects of one account."`
 
 	Brand                 string   `json:"brand" doc:"The instance's name, as authenticator apps show it."`
@@ -56,6 +58,7 @@ type RetryPolicy struct {
 func Defaults() Values {
 	return Values{
 		FallbackModels:         []string{},
+		Plugins:                map[string]bool{},
 		Brand:                  "Elowen",
 		SSODefaultProjects:     []string{},
 		ModelTitles:            true,

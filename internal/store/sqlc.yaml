@@ -34,6 +34,7 @@ sql:
   - {<<: *repository, queries: memories/queries.sql, gen: {go: {<<: *options, out: memories/internal/query}}}
   - {<<: *repository, schema: [../../migrations, ../../migrations/vectors], queries: vectors/queries.sql, gen: {go: {<<: *options, out: vectors/internal/query}}}
   - {<<: *repository, queries: lease/queries.sql, gen: {go: {<<: *options, out: lease/internal/query}}}
+  - {<<: *repository, queries: plugindata/queries.sql, gen: {go: {<<: *options, out: plugindata/internal/query}}}
   - {<<: *repository, queries: pluginsettings/queries.sql, gen: {go: {<<: *options, out: pluginsettings/internal/query}}}
   - {<<: *repository, queries: presets/queries.sql, gen: {go: {<<: *options, out: presets/internal/query}}}
   - {<<: *repository, queries: processes/queries.sql, gen: {go: {<<: *options, out: processes/internal/query}}}

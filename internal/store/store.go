@@ -23,6 +23,7 @@ import (
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/store/lease"
 	"github.com/elowend/elowen/internal/store/memories"
+	"github.com/elowend/elowen/internal/store/plugindata"
 	"github.com/elowend/elowen/internal/store/pluginsettings"
 	"github.com/elowend/elowen/internal/store/presets"
 	"github.com/elowend/elowen/internal/store/processes"
@@ -65,6 +66,7 @@ type Store struct {
 	Inbox          *inbox.Store
 	Lease          *lease.Store
 	Memories       *memories.Store
+	PluginData     *plugindata.Store
 	PluginSettings *pluginsettings.Store
 	Presets        *presets.Store
 	Processes      *processes.Store
@@ -107,6 +109,7 @@ func New(database *db.DB) *Store {
 		Inbox:          inbox.New(database),
 		Lease:          lease.New(database),
 		Memories:       memories.New(database),
+		PluginData:     plugindata.New(database),
 		PluginSettings: pluginsettings.New(database),
 		Presets:        presets.New(database),
 		Processes:      processes.New(database),

@@ -31,12 +31,13 @@ type catalog struct {
 
 // loadCatalog leaves out what it cannot read, since the chat works without it.
 func (m *model) loadCatalog() tea.Cmd {
+	commands := "/commands?conversationId=" + url.QueryEscape(m.state.Conversation.ID)
 	return request(m, func(ctx context.Context) (c catalog, err error) {
 		err = m.link.Persist(ctx, func() (err error) {
 			c.projects, err = client.Fetch[contract.Project](ctx, m.link, "/projects")
 			return err
 		})
-		c.commands, _ = client.Fetch[contract.Command](ctx, m.link, "/commands")
+		c.commands, _ = client.Fetch[contract.Command](ctx, m.link, commands)
 		models, _ := client.Fetch[contract.Model](ctx, m.link, "/models")
 		if i := slices.IndexFunc(models, func(model contract.Model) bool { return model.Default }); i >= 0 {
 			c.defaultModel = models[i].Name

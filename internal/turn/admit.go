@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/journal"
-	"github.com/elowend/elowen/internal/settings"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -116,12 +114,15 @@ func (r *run) enterInput(input journal.Input, stopped bool) error {
 // addContext gives an input what changes from turn to turn. Stored with the
 // input, it leaves the prefix of every later request as it was.
 func (r *run) addContext(input *journal.Input) {
-	turn := r.turn()
-	turn.Unattended = input.Unattended
-	ctx := settings.WithLayers(r.work, r.Standing.PresetSettings, r.Standing.Settings)
+	ctx, place := r.forPlugins()
+	place.Unattended = input.Unattended
+	turn := place.Turn
 	input.Before = append(r.Plugins.TurnContext(ctx, turn, sdk.BeforeUserText, r.mayUse), input.Before...)
 	r.recall(input)
 	input.After = r.Plugins.TurnContext(ctx, turn, sdk.AfterUserText, r.mayUse)
+	if !r.state.InTurn {
+		input.After = append(input.After, r.Plugins.BeforeTurn(ctx, place, input.Text, r.mayUse)...)
+	}
 	if r.state.Setup != nil && !r.freshSetup {
 		input.Instructions = r.changedInstructions()
 	}
@@ -136,21 +137,4 @@ func (r *run) addImages(input *journal.Input) {
 			}
 		}
 	}
-}
-
-// turn describes the run to plugins.
-func (r *run) turn() sdk.Turn {
-	turn := sdk.Turn{
-		ConversationID: r.ID,
-		Sender:         sdk.Sender{AccountID: strconv.FormatInt(r.AccountID, 10), Name: r.Username, Operator: r.Standing.Admin},
-		Project:        sdk.Project{ID: r.ProjectID, Name: r.ProjectName, Kind: sdk.ProjectKind(r.ProjectKind), Root: r.place.Root},
-		WorkDir:        r.WorkDir,
-		Surface:        r.surface(),
-		PlanMode:       r.PlanMode,
-		Unattended:     r.state.Unattended,
-	}
-	if r.state.Setup != nil {
-		turn.Model = r.state.Setup.Model
-	}
-	return turn
 }

@@ -24,6 +24,7 @@ type call struct {
 	tool       *pluginhost.Tool
 	invocation sdk.Invocation
 	intent     sdk.Intent
+	hooks      pluginhost.CallHooks
 	// approved is set if a person has allowed this very call.
 	approved bool
 
@@ -61,10 +62,9 @@ func (c *call) refuse(text string) *call {
 
 func (c *call) invoke(ctx context.Context) (o outcome) {
 	if o.err = ctx.Err(); o.err == nil {
-		o.err = pluginhost.Protect(func() (err error) {
-			o.result, err = c.invocation.Run(ctx, c)
-			return err
-		})
+		arguments, _ := c.Object()
+		use := sdk.ToolUse{Place: sdk.Place{Turn: c.turn, Executor: c.Executor()}, Tool: c.Name, Arguments: arguments, Intent: c.intent}
+		o.result, o.err = c.hooks.Around(ctx, use, func() (sdk.Result, error) { return c.invocation.Run(ctx, c) })
 	}
 	return c.afterTrouble(o)
 }

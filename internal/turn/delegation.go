@@ -2,11 +2,14 @@ package turn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/elowend/elowen/internal/delegation"
 	"github.com/elowend/elowen/internal/journal"
+	"github.com/elowend/elowen/internal/pluginhost"
+	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -14,11 +17,26 @@ import (
 const subAgentPrompt = "You are a sub-agent: another agent gave you your task, and no person reads along. " +
 	"Your final reply is all that it will see of your work, so make that complete."
 
-func (c *call) Agents() sdk.Agents       { return c.run.Delegation.For(c.caller()) }
-func (c *call) Workflows() sdk.Workflows { return c.run.Workflows.For(c.caller()) }
+func (c *call) Agents() sdk.Agents { return c.run.Delegation.For(c.caller()) }
+
+func (c *call) Workflows() sdk.Workflows {
+	workflows := c.run.Workflows.For(c.caller())
+	if c.tool.Plugin != pluginhost.SubagentPlugin {
+		return withoutResume{workflows}
+	}
+	return workflows
+}
+
+type withoutResume struct{ sdk.Workflows }
+
+func (withoutResume) Resume(context.Context, string) error {
+	return fmt.Errorf("%w: only the plugin %s resumes a workflow", sdk.ErrNoCapability, pluginhost.SubagentPlugin)
+}
 
 func (c *call) caller() delegation.Caller {
-	c.requireDaemon()
+	if c.requireDaemon(); !c.tool.Delegates {
+		pluginhost.Refuse(fmt.Errorf("%w: declare %q in its manifest", sdk.ErrNoCapability, sdk.CanDelegate))
+	}
 	return delegation.Caller{
 		ConversationID: c.run.ID, Epoch: c.run.Epoch, ToolCallID: c.ID(), ReplySeq: c.ReplySeq, Ordinal: c.Ordinal,
 		Unattended: c.turn.Unattended, Park: func() { c.asking = new(parked) },
@@ -28,7 +46,7 @@ func (c *call) caller() delegation.Caller {
 // requireDaemon fails a tool everywhere that would fail in a runner.
 func (c *call) requireDaemon() {
 	if !c.tool.InDaemon {
-		panic("a tool that uses processes, sub-agents or workflows must declare InDaemon")
+		pluginhost.Refuse(errors.New("a tool that uses processes, sub-agents, workflows or projects must declare InDaemon"))
 	}
 }
 
@@ -63,8 +81,8 @@ func (r *run) dismiss(queue []inbox.Row) {
 	}
 }
 
-func (r *run) surface() sdk.Surface {
-	if r.ParentID() != "" {
+func surfaceOf(c conversations.Conversation) sdk.Surface {
+	if c.ParentID() != "" {
 		return sdk.SurfaceDelegated
 	}
 	return sdk.SurfaceOwn

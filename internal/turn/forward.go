@@ -48,7 +48,7 @@ type ToolAnswer struct {
 	WaitRequest WaitRequest `json:",omitzero"`
 }
 
-func (c *call) needsDaemon() bool { return c.tool.InDaemon || c.place.Linked }
+func (c *call) needsDaemon() bool { return c.tool.InDaemon || c.place.Linked || c.hooks.InDaemon() }
 
 // dispatch runs a call where its tool has to run.
 func (c *call) dispatch(ctx context.Context) outcome {

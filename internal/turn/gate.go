@@ -86,6 +86,7 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 	if err != nil {
 		return c.refuse("Not run: " + err.Error()), nil
 	}
+	c.hooks = r.Plugins.HooksFor(r.work, c.Name, r.mayUse)
 	verdict := c.decide(authority)
 	if verdict.Action == access.Deny {
 		return c.refuse("Denied: " + verdict.Reason), nil

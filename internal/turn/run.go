@@ -164,14 +164,20 @@ func (r *run) step() error {
 
 // end closes the turn and the run in one commit.
 func (r *run) end(end *journal.End) error {
+	_, place := r.forPlugins()
 	if err := r.stageEnd(end); err != nil {
 		return err
 	}
+	status, failure := conversations.Idle, ""
 	if end.Outcome == journal.OutcomeFailed {
 		r.Logger.Warn("a turn failed", "conversation", r.ID, "code", end.Code)
-		return r.release(conversations.Failed, end.Reason)
+		status, failure = conversations.Failed, end.Reason
 	}
-	return r.release(conversations.Idle, "")
+	if err := r.release(status, failure); err != nil {
+		return err
+	}
+	r.tellHooks(place, end)
+	return nil
 }
 
 // stageEnd answers the calls that will now never run, and ends the turn.
@@ -196,7 +202,7 @@ func (r *run) fail(code, reason string) error {
 }
 
 func (r *run) origin() usage.Origin {
-	return usage.Origin{AccountID: r.AccountID, Surface: string(r.surface()), Computer: r.place.Computer}
+	return usage.Origin{AccountID: r.AccountID, Surface: string(surfaceOf(r.Conversation)), Computer: r.place.Computer}
 }
 
 // values returns the settings that hold for the run's account.

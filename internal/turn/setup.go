@@ -63,6 +63,8 @@ func (r *run) stageFreshSetup(setup journal.Setup, reason journal.SetupReason) e
 		strings.Join(append([]string{strings.TrimSpace(basePrompt)}, r.Plugins.SystemPrompts(r.mayUse)...), "\n\n"),
 		"Working directory: " + r.WorkDir,
 	}
+	ctx, place := r.forPlugins()
+	setup.System = append(setup.System, r.Plugins.PlacePrompts(ctx, place, r.mayUse)...)
 	if r.ParentID() != "" {
 		setup.System = append(setup.System, strings.TrimSpace(subAgentPrompt+"\n\n"+r.RolePrompt))
 	}

@@ -19,7 +19,7 @@ const SetupPath = "/setup/"
 
 // policy lets a page run only the app's own code, and reach only the daemon.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' data: blob:; " +
-	"connect-src 'self'; form-action 'none'; frame-ancestors 'none'; base-uri 'none'"
+	"connect-src 'self'; frame-src 'self'; form-action 'none'; frame-ancestors 'none'; base-uri 'none'"
 
 //go:embed dist
 var files embed.FS

@@ -15,6 +15,9 @@ type Routes interface {
 	AddStream(path string, handler StreamHandler)
 	// AddSocket serves a WebSocket at a path. A client opens it with a ticket.
 	AddSocket(path string, handler SocketHandler)
+	// AddWebhook serves a method and a path under /hooks/{name}, to anyone: the
+	// handler must check who calls. A body is at most 1 MiB.
+	AddWebhook(pattern string, handler http.HandlerFunc)
 }
 
 // Request is an admitted request, without its credentials. Its context ends when
@@ -24,6 +27,9 @@ type Request struct {
 	*http.Request
 	// Caller is verified by the host.
 	Caller Sender
+	// Fail answers a route's request with an error of the host's as the API would,
+	// such as 503 while the database is away. Any other is logged, and a 500.
+	Fail func(error)
 }
 
 // RouteHandler answers one request.

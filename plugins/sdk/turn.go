@@ -14,8 +14,20 @@ type Turn struct {
 	Platform string
 	// PlanMode is set while the conversation may change nothing but its plan.
 	PlanMode bool
+	// ReadOnly is set in plan mode, and for a sub-agent that may change nothing.
+	ReadOnly bool
+	// TargetKey is the same for turns that may share a process: those of one account
+	// on one execution target, with the same confinement.
+	TargetKey string
 	// Unattended is set when a schedule or a plugin began the turn.
 	Unattended bool
+}
+
+// Place is a turn with its execution target. Outside a turn it describes the
+// conversation, and outside a conversation it has no executor.
+type Place struct {
+	Turn
+	Executor Executor
 }
 
 // Sender is the person behind an input.

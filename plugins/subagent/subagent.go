@@ -10,7 +10,10 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "subagent", Version: "1.0.0", Description: "Delegate to sub-agents, and run workflows."}
+	return sdk.Manifest{
+		Name: "subagent", Version: "1.0.0", Description: "Delegate to sub-agents, and run workflows.",
+		Capabilities: []sdk.Capability{sdk.CanDelegate},
+	}
 }
 
 func (plugin) Register(host sdk.Host) error {

@@ -20,6 +20,7 @@ const (
 	EventUsage        = "usage"        // an empty object
 	EventComputer     = "computer"     // Connection
 	EventProject      = "project"      // Ref: list the projects again
+	EventPlugin       = "plugin"       // PluginSignal
 	EventRetryPolicy  = "retryPolicy"  // Revision: also the first event
 )
 
@@ -77,6 +78,12 @@ type ToolOutput struct {
 type Notice struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+}
+
+// PluginSignal says that something of a plugin's is different.
+type PluginSignal struct {
+	Plugin string `json:"plugin"`
+	Name   string `json:"name"`
 }
 
 // Ref names a thing.

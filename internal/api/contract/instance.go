@@ -38,11 +38,29 @@ type SettingsChange struct {
 
 // Plugin is a plugin of this build.
 type Plugin struct {
-	Name        string   `json:"name"`
-	Version     string   `json:"version"`
-	Description string   `json:"description"`
-	Tools       []string `json:"tools" nullable:"false"`
-	Problem     string   `json:"problem,omitempty" doc:"Why it was set aside."`
+	Name         string      `json:"name"`
+	Version      string      `json:"version"`
+	Label        string      `json:"label" doc:"Like the description, in the request's language if the plugin has that."`
+	Description  string      `json:"description"`
+	Icon         string      `json:"icon,omitempty" doc:"An SVG image."`
+	Enabled      bool        `json:"enabled"`
+	Granted      bool        `json:"granted" doc:"You have it, and all its tools."`
+	Capabilities []string    `json:"capabilities" nullable:"false"`
+	Page         *PluginPage `json:"page,omitempty" doc:"Set if it has a screen that you can open."`
+	Tools        []string    `json:"tools" nullable:"false"`
+	Problem      string      `json:"problem,omitempty" doc:"Why it was set aside."`
+}
+
+// PluginPage is a plugin's screen in the web app.
+type PluginPage struct {
+	Title string `json:"title"`
+	URL   string `json:"url,omitempty" doc:"What to show in a frame. Absent for a screen that the app has built in."`
+}
+
+// PluginSwitch enables or disables a plugin.
+type PluginSwitch struct {
+	Enabled bool `json:"enabled"`
+	Grant   bool `json:"grant,omitempty" doc:"Also grants you the plugin and its tools."`
 }
 
 // NewProject makes a project.

@@ -76,6 +76,15 @@ func (s *Store) Get(ctx context.Context, conversationID, id string) (journal.Att
 	return upload.Attachment, err
 }
 
+// List returns a conversation's complete attachments, oldest first.
+func (s *Store) List(ctx context.Context, conversationID string) (list []journal.Attachment, err error) {
+	rows, err := s.q.List(ctx, conversationID)
+	for _, row := range rows {
+		list = append(list, fromRow(query.GetRow(row)).Attachment)
+	}
+	return list, err
+}
+
 // Use is [Store.Get] for a message that is being sent. It keeps the sweep off the file.
 func (s *Store) Use(ctx context.Context, conversationID, id string) (journal.Attachment, error) {
 	row, err := s.q.Use(ctx, query.UseParams{ID: id, ConversationID: conversationID})

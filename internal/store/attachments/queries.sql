@@ -37,3 +37,6 @@ DELETE FROM attachments WHERE (id, conversation_id) IN (
       AND NOT EXISTS (SELECT FROM inbox i WHERE i.conversation_id = a.conversation_id AND i.payload IS NOT NULL)
     LIMIT @max_rows FOR UPDATE SKIP LOCKED
 );
+
+-- name: List :many
+SELECT id, name, media_type, size, path, received FROM attachments WHERE conversation_id = @conversation_id AND received IS NULL ORDER BY created_at, id;

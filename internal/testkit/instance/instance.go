@@ -35,6 +35,8 @@ type Instance struct {
 	// Session is the first administrator's, from the latest start.
 	*Session
 	Home home.Dir
+	// Program, if set, is the daemon's binary in place of the project's own.
+	Program string
 	// DatabaseURL is empty for a private cluster.
 	DatabaseURL string
 	// Env holds further NAME=value pairs.
@@ -64,6 +66,13 @@ func New(t testing.TB) *Instance {
 	return i
 }
 
+func (i *Instance) program() string {
+	if i.Program != "" {
+		return i.Program
+	}
+	return Binary(i.T)
+}
+
 // Environ is the environment of the daemon and its commands.
 func (i *Instance) Environ() []string {
 	return slices.Concat(CleanEnv(), []string{
@@ -75,20 +84,24 @@ func (i *Instance) Environ() []string {
 // Start runs the real binary.
 func (i *Instance) Start() *Instance {
 	i.T.Helper()
-	process, err := Launch(i.Context, Binary(i.T), i.Environ(), i.Log)
+	process, err := Launch(i.Context, i.program(), i.Environ(), i.Log)
 	require.NoError(i.T, err)
 	i.Process = process
 	return i.started(func() error { return process.End(syscall.SIGTERM) })
 }
 
-// StartInProcess runs the daemon here, with the bundled plugins and these.
+// StartInProcess runs the daemon here, with the bundled plugins and these, which
+// replace any of the same name.
 func (i *Instance) StartInProcess(plugins ...sdk.Plugin) *Instance {
 	i.T.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, done := make(chan struct{}), make(chan error, 1)
+	replaced := func(own sdk.Plugin) bool {
+		return slices.ContainsFunc(plugins, func(plugin sdk.Plugin) bool { return plugin.Manifest().Name == own.Manifest().Name })
+	}
 	options := daemon.Options{
 		Home: i.Home, Version: "test", Getenv: lookup(i.Environ()), Out: i.Log, Logger: slog.New(slog.NewTextHandler(i.Log, nil)),
-		Plugins: append(bundled.Plugins(), plugins...),
+		Plugins: append(slices.DeleteFunc(bundled.Plugins(), replaced), plugins...),
 		Now:     i.Now,
 		Ready:   func(home.Client) { close(ready) },
 

@@ -24,6 +24,8 @@ type Args = map[string]any
 // Host is an [sdk.Host] with one conversation. A test may change its fields
 // between calls.
 type Host struct {
+	// Host is nil: a plugin that needs more than is defined here needs a whole instance.
+	sdk.Host
 	Turn        sdk.Turn
 	Scope       executor.Scope
 	InlineLimit int
@@ -90,15 +92,6 @@ func (h *Host) AddSystemPrompt(string) {}
 func (h *Host) AddTurnContext(where sdk.Placement, text sdk.TurnContext) {
 	h.contexts[where] = append(h.contexts[where], text)
 }
-
-// AddRoute implements [sdk.Host]. There is no server: routes need a whole instance.
-func (h *Host) AddRoute(string, sdk.RouteHandler) {}
-
-// AddStream implements [sdk.Host], as AddRoute does.
-func (h *Host) AddStream(string, sdk.StreamHandler) {}
-
-// AddSocket implements [sdk.Host], as AddRoute does.
-func (h *Host) AddSocket(string, sdk.SocketHandler) {}
 
 // Timezone implements [sdk.Host].
 func (h *Host) Timezone(context.Context) (string, error) { return h.Zone, h.ZoneError }
@@ -185,6 +178,3 @@ func (h *Host) ReadFile(name string) string {
 	require.NoError(h.t, err)
 	return string(data)
 }
-
-// AddProjectCleanup implements [sdk.Host]. No project is deleted here.
-func (h *Host) AddProjectCleanup(sdk.ProjectCleanup) {}

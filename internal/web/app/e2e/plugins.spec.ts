@@ -41,3 +41,19 @@ test("a plugin's forms are drawn from what it declares, and never show a secret"
     secretsSet: ["stationKey"],
   });
 });
+
+test("a plugin's page comes and goes with it, and enabling offers the grant", async ({ admin: page, stage }) => {
+  const link = page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Weather" });
+  await page.goto("/admin/plugins/forecast");
+  await button(page, "Disable").click();
+  await expect(button(page, "Delete its data…")).toBeVisible();
+  await expect(link).toHaveCount(0);
+
+  await stage.api.patch("/users/{id}", { path: { id: "1" }, body: { plugins: [], tools: [] } });
+  await page.reload();
+  await button(page, "Enable").click();
+  await expect(page.getByRole("checkbox", { name: /Grant it/ })).toBeChecked();
+  await button(page.getByRole("dialog"), "Enable").click();
+  await link.click();
+  await expect(page.frameLocator("iframe").getByText("Sunny for admin")).toBeVisible();
+});

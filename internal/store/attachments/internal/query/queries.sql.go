@@ -133,6 +133,46 @@ func (q *Queries) Get(ctx context.Context, arg GetParams) (GetRow, error) {
 	return i, err
 }
 
+const list = `-- name: List :many
+SELECT id, name, media_type, size, path, received FROM attachments WHERE conversation_id = $1 AND received IS NULL ORDER BY created_at, id
+`
+
+type ListRow struct {
+	ID        string
+	Name      string
+	MediaType string
+	Size      int64
+	Path      string
+	Received  *int64
+}
+
+func (q *Queries) List(ctx context.Context, conversationID string) ([]ListRow, error) {
+	rows, err := q.db.Query(ctx, list, conversationID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRow
+	for rows.Next() {
+		var i ListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.MediaType,
+			&i.Size,
+			&i.Path,
+			&i.Received,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const refer = `-- name: Refer :exec
 UPDATE attachments SET entry_seq = coalesce(entry_seq, $1::bigint) WHERE id = $2 AND conversation_id = $3
 `

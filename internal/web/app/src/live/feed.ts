@@ -2,14 +2,27 @@ import { useEffect } from "react";
 import { refreshSoon, urlOf } from "@/api";
 import { follow, whileVisible } from "./stream";
 
+/** The key of all that is read from plugins' own routes. */
+export const pluginQueries = "/plugins/*";
+
 const outdated: Record<string, string[]> = {
   conversation: ["/conversations", "/waits"],
   deleted: ["/conversations", "/waits"],
   computer: ["/projects", "/computers"],
   project: ["/projects", "/projects/{id}/deletion", "/computers", "/conversations"],
+  plugin: [pluginQueries],
   usage: ["/usage", "/me", "/conversations/{id}", "/conversations/{id}/children"],
   // The feed cannot be resumed, so anything may have changed before it opened.
-  open: ["/conversations", "/waits", "/usage", "/me", "/projects", "/projects/{id}/deletion", "/computers"],
+  open: [
+    pluginQueries,
+    "/conversations",
+    "/waits",
+    "/usage",
+    "/me",
+    "/projects",
+    "/projects/{id}/deletion",
+    "/computers",
+  ],
 };
 
 const apply = (event: string) => refreshSoon(...(outdated[event] ?? []));

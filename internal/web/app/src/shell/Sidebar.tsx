@@ -1,9 +1,10 @@
-import { Brain, ChartColumn, Folder, House, Search, Settings, SquarePen, type LucideIcon } from "lucide-react";
-import { Link, useRoute } from "wouter";
+import { Brain, ChartColumn, Folder, House, Search, Settings, SquarePen } from "lucide-react";
 import { useMe } from "@/api";
 import { Logo } from "@/ui";
 import { AccountMenu } from "./AccountMenu";
 import { ConversationList } from "./ConversationList";
+import { Place } from "./Place";
+import { PluginPlaces } from "./PluginPlaces";
 import styles from "./Sidebar.module.css";
 
 const searchKeys = navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K";
@@ -26,19 +27,10 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
       <Place href="/projects" icon={Folder} label="Projects" />
       <Place href="/memory" icon={Brain} label="Memory" />
       <ConversationList />
+      <PluginPlaces />
       <Place href="/usage" icon={ChartColumn} label="Usage" />
       {me.admin && <Place href="/admin" icon={Settings} label="Administration" />}
       <AccountMenu />
     </nav>
-  );
-}
-
-function Place({ href, icon: Icon, label }: { href: string; icon: LucideIcon; label: string }) {
-  const [current] = useRoute(href === "/" ? href : `${href}/*?`);
-  return (
-    <Link href={href} className={styles.item} aria-current={current ? "page" : undefined}>
-      <Icon aria-hidden />
-      {label}
-    </Link>
   );
 }

@@ -4,15 +4,16 @@ import { useGet, useList, type Plugin } from "@/api";
 import { sentence } from "@/lib/format";
 import { PluginForm, usePluginSettings } from "@/settings/PluginForm";
 import { Badge, Card, Empty, Facts, Item, LinkButton, Loaded, Notice, Section, Stack, Table, type Column } from "@/ui";
+import { PluginState } from "./PluginState";
 import { Trail } from "./Trail";
 
 const columns: Column<Plugin>[] = [
   {
     header: "Plugin",
-    cell: ({ name, description, problem }) => (
+    cell: ({ name, label, description, problem, enabled }) => (
       <Item
-        title={<Link href={`/admin/plugins/${name}`}>{name}</Link>}
-        badges={problem && <Badge tone="danger">Set aside</Badge>}
+        title={<Link href={`/admin/plugins/${name}`}>{label}</Link>}
+        badges={problem ? <Badge tone="danger">Set aside</Badge> : !enabled && <Badge>Disabled</Badge>}
       >
         {description}
       </Item>
@@ -50,17 +51,26 @@ export function PluginPage({ name }: { name: string }) {
   );
 }
 
-function OnePlugin({ plugin: { name, description, version, tools, problem } }: { plugin: Plugin }) {
+function OnePlugin({ plugin }: { plugin: Plugin }) {
+  const { name, label, description, version, tools, capabilities, problem } = plugin;
   const layers = [usePluginSettings("instance", name), usePluginSettings("defaults", name)];
   const bare = layers.every(({ data }) => data?.declared.length === 0);
   return (
     <>
       <Stack>
-        <Trail list="Plugins" href="/admin/plugins" title={name} />
+        <Trail list="Plugins" href="/admin/plugins" title={label} />
         {problem && <Notice tone="danger">{sentence(problem)}</Notice>}
         <Card>
           <p>{description}</p>
-          <Facts facts={{ Version: version, Tools: tools.join(", ") || "None", Settings: bare ? "None" : undefined }} />
+          <Facts
+            facts={{
+              Version: version,
+              Tools: tools.join(", ") || "None",
+              Capabilities: capabilities.join(", ") || undefined,
+              Settings: bare ? "None" : undefined,
+            }}
+          />
+          <PluginState plugin={plugin} />
         </Card>
       </Stack>
       <PluginForm layer="instance" plugin={name} title="Settings" description="For the whole instance." />

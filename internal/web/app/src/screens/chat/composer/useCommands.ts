@@ -11,7 +11,7 @@ export const isCommand = (text: string): boolean => /^\/[a-z][a-z0-9:_-]*(\s|$)/
 export function useCommands(conversationId: string | undefined, text: string, setText: (text: string) => void) {
   const [dismissedAt, setDismissedAt] = useState<string>();
   const typing = /^\/[a-z0-9:_-]*$/.test(text) && dismissedAt !== text;
-  const known = useGet("/commands", {}, { enabled: typing }).data?.items ?? [];
+  const known = useGet("/commands", { query: { conversationId } }, { enabled: typing }).data?.items ?? [];
   const action = useAction((line: string) => api.post("/commands", { body: { line, conversationId } }), {
     inline: true,
     onSuccess: (result) => {

@@ -1,0 +1,33 @@
+-- name: Checksums :many
+SELECT checksum FROM plugin_migrations WHERE plugin = @plugin ORDER BY version;
+
+-- name: NoteMigration :exec
+INSERT INTO plugin_migrations (plugin, version, checksum) VALUES (@plugin, @version, @checksum);
+
+-- name: Forget :exec
+WITH migrations AS (DELETE FROM plugin_migrations m WHERE m.plugin = @plugin),
+     identities AS (DELETE FROM plugin_identities i WHERE i.plugin = @plugin),
+     shown AS (DELETE FROM cards c WHERE c.plugin = @plugin),
+     settings AS (DELETE FROM plugin_settings p WHERE p.plugin = @plugin)
+DELETE FROM secrets s WHERE s.scope = @plugin;
+
+-- name: Hold :execrows
+INSERT INTO plugin_locks AS l (name, holder, expires_at) VALUES (@name, @holder, clock_timestamp() + sqlc.arg(millis)::bigint * interval '1 millisecond')
+ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
+WHERE l.holder = excluded.holder OR l.expires_at < clock_timestamp();
+
+-- name: Release :exec
+DELETE FROM plugin_locks WHERE name = @name AND holder = @holder;
+
+-- name: Linked :one
+SELECT account_id FROM plugin_identities WHERE plugin = @plugin AND external_id = @external_id;
+
+-- name: Link :one
+INSERT INTO plugin_identities AS i (plugin, external_id, account_id) VALUES (@plugin, @external_id, @account_id)
+ON CONFLICT (plugin, external_id) DO UPDATE SET account_id = i.account_id RETURNING account_id;
+
+-- name: Uncleaned :many
+SELECT account_id FROM deleted_accounts WHERE NOT (@plugin::text = ANY(cleaned_by)) ORDER BY account_id;
+
+-- name: NoteCleaned :exec
+UPDATE deleted_accounts SET cleaned_by = array_append(cleaned_by, @plugin::text) WHERE account_id = @account_id;

@@ -1,0 +1,1 @@
+fetch("../today").then(async (reply) => (document.getElementById("today").textContent = await reply.text()));
