@@ -33,6 +33,11 @@ func (s *Server) searchHelp(ctx context.Context, in *helpQuery) (*body[contract.
 // HelpArticles returns all that help search looks through.
 func (s *Server) HelpArticles() []help.Article {
 	articles := help.Manual(docs.FS)
+	for _, plugin := range s.Plugins.Plugins() {
+		if plugin.Docs != "" {
+			articles = append(articles, help.Sections(plugin.Docs)...)
+		}
+	}
 	paths := s.api.OpenAPI().Paths
 	for _, path := range slices.Sorted(maps.Keys(paths)) {
 		item := paths[path]
@@ -42,7 +47,7 @@ func (s *Server) HelpArticles() []help.Article {
 			}
 		}
 	}
-	for _, c := range s.Commands.List() {
+	for _, c := range s.Commands.BuiltIn() {
 		articles = append(articles, help.Article{Corpus: "commands", Title: strings.TrimSpace("/" + c.Name + " " + c.Usage), Text: c.Description + "."})
 	}
 	return articles

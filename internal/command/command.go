@@ -66,6 +66,9 @@ type Registry struct {
 	more func(context.Context, Request) []Command
 }
 
+// BuiltIn returns the commands that everyone has.
+func (r *Registry) BuiltIn() []Command { return slices.Clone(r.commands) }
+
 // List returns the commands that an account has in a place.
 func (r *Registry) List(ctx context.Context, request Request) []Command {
 	taken := func(c Command) bool { return find(r.commands, c.Name) != nil }

@@ -43,13 +43,14 @@ func Manual(pages fs.FS) (articles []Article) {
 	names, _ := fs.Glob(pages, "*.md") // fails only for a malformed pattern
 	for _, name := range names {
 		if text, err := fs.ReadFile(pages, name); err == nil {
-			articles = append(articles, split(localLink.ReplaceAllString(strings.ReplaceAll(string(text), "\r\n", "\n"), "$1"))...)
+			articles = append(articles, Sections(localLink.ReplaceAllString(strings.ReplaceAll(string(text), "\r\n", "\n"), "$1"))...)
 		}
 	}
 	return articles
 }
 
-func split(page string) (articles []Article) {
+// Sections cuts a page of Markdown at its headings.
+func Sections(page string) (articles []Article) {
 	var pageTitle, title, tableHead, previous string
 	var text strings.Builder
 	flush := func() {

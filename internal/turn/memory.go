@@ -28,8 +28,8 @@ func (c *call) SearchHelp(ctx context.Context, query string, limit int) (article
 
 // remembers is false for a sub-agent, which has only the tools, and in a room that others read.
 func (r *run) remembers() bool {
-	surface := r.surface()
-	return r.Memory != nil && (surface == sdk.SurfaceOwn || surface == sdk.SurfaceDirect) && r.mayUse(memory.Plugin)
+	surface := surfaceOf(r.Conversation)
+	return r.Memory != nil && (surface == sdk.SurfaceOwn || surface == sdk.SurfaceDirect) && r.mayUse(memory.Plugin) && r.Plugins.Running(memory.Plugin)
 }
 
 // recall gives a person's message the memories that bear on it. Their uses are
@@ -54,7 +54,7 @@ func (r *run) recall(input *journal.Input) {
 // cue reads what the model is still sent, so what a summary has dropped is recalled again.
 func (r *run) cue(text string) memory.Cue {
 	cue := memory.Cue{
-		Actor: memory.Actor{AccountID: r.AccountID, Lineage: r.Lineage()}, Surface: r.surface(), ProjectID: r.ProjectID, Text: text, FirstSeq: math.MaxInt64,
+		Actor: memory.Actor{AccountID: r.AccountID, Lineage: r.Lineage()}, Surface: surfaceOf(r.Conversation), ProjectID: r.ProjectID, Text: text, FirstSeq: math.MaxInt64,
 	}
 	var seen strings.Builder
 	memoryCalls := map[string]bool{}

@@ -1849,7 +1849,11 @@ export interface paths {
          */
         put: operations["replacePluginSettings"];
         post?: never;
-        delete?: never;
+        /**
+         * Remove all that is stored for a plugin that is disabled or gone
+         * @description For administrators.
+         */
+        delete: operations["uninstallPlugin"];
         options?: never;
         head?: never;
         /**
@@ -1885,6 +1889,26 @@ export interface paths {
          * @description For administrators.
          */
         patch: operations["changePluginDefaults"];
+        trace?: never;
+    };
+    "/api/v1/settings/plugins/{name}/state": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Enable or disable a plugin
+         * @description For administrators.
+         */
+        put: operations["switchPlugin"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/settings/reset": {
@@ -3350,12 +3374,27 @@ export interface components {
             };
         };
         Plugin: {
+            capabilities: string[];
             description: string;
+            enabled: boolean;
+            /** @description You have it, and all its tools. */
+            granted: boolean;
+            /** @description An SVG image. */
+            icon?: string;
+            /** @description Like the description, in the request's language if the plugin has that. */
+            label: string;
             name: string;
+            /** @description Set if it has a screen that you can open. */
+            page?: components["schemas"]["PluginPage"];
             /** @description Why it was set aside. */
             problem?: string;
             tools: string[];
             version: string;
+        };
+        PluginPage: {
+            title: string;
+            /** @description What to show in a frame. Absent for a screen that the app has built in. */
+            url?: string;
         };
         PluginSettings: {
             declared: components["schemas"]["Setting"][];
@@ -3369,6 +3408,11 @@ export interface components {
             values: {
                 [key: string]: unknown;
             };
+        };
+        PluginSwitch: {
+            enabled: boolean;
+            /** @description Also grants you the plugin and its tools. */
+            grant?: boolean;
         };
         PrefixBreak: {
             /** @description Such as compaction, clear, rewind, model, mode, tools, loaded or fallback. Empty if none is recorded, or the request before has expired. */
@@ -3986,6 +4030,10 @@ export interface components {
              * @description The most personal projects of one account.
              */
             personalProjectLimit: number;
+            /** @description The plugins that were enabled or disabled. Any other is as its manifest says. */
+            plugins: {
+                [key: string]: boolean;
+            };
             /**
              * Format: double
              * @description How long the request log keeps a request. 0 is for ever.
@@ -4220,7 +4268,9 @@ export type PairedComputer = components['schemas']['PairedComputer'];
 export type PasswordChange = components['schemas']['PasswordChange'];
 export type PersonalSettings = components['schemas']['PersonalSettings'];
 export type Plugin = components['schemas']['Plugin'];
+export type PluginPage = components['schemas']['PluginPage'];
 export type PluginSettings = components['schemas']['PluginSettings'];
+export type PluginSwitch = components['schemas']['PluginSwitch'];
 export type PrefixBreak = components['schemas']['PrefixBreak'];
 export type Preset = components['schemas']['Preset'];
 export type Price = components['schemas']['Price'];
@@ -5030,7 +5080,10 @@ export interface operations {
     };
     listCommands: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Adds those of its project. */
+                conversationId?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -8782,6 +8835,35 @@ export interface operations {
             };
         };
     };
+    uninstallPlugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     changePluginSettings: {
         parameters: {
             query?: never;
@@ -8905,6 +8987,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PluginSettings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    switchPlugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PluginSwitch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plugin"];
                 };
             };
             /** @description Error */
