@@ -38,6 +38,8 @@ CREATE TABLE memories (
     source_id   text COLLATE "C" NOT NULL,
     source_seq  bigint NOT NULL,
     origin      text COLLATE "C" UNIQUE,
+    -- Kept apart, so that ranking reads no body.
+    size        integer NOT NULL GENERATED ALWAYS AS (length(body)) STORED,
     body_hash   bytea NOT NULL,
     keywords    text[] COLLATE "C" NOT NULL,
     body        text NOT NULL,
@@ -61,6 +63,12 @@ CREATE VIEW readable_categories AS
 SELECT c.account_id AS reader_id, c.* FROM memory_categories c
 UNION ALL
 SELECT s.account_id AS reader_id, c.* FROM memory_categories c JOIN live_shares s ON s.project_id = c.project_id WHERE c.account_id IS NULL;
+
+-- The same rule for a write, whose rows are found by their ids.
+CREATE FUNCTION may_read(p_reader bigint, p_account bigint, p_project text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN coalesce(p_account = p_reader, EXISTS (SELECT FROM live_shares s WHERE s.account_id = p_reader AND s.project_id = p_project));
+END $$;
 
 -- From 0 to 100. The exponent is bounded, because an underflow is an error.
 CREATE FUNCTION vitality(p_importance integer, p_uses bigint, p_idle_since timestamptz, p_at timestamptz) RETURNS float8

@@ -30,7 +30,7 @@ ORDER BY array_position(@ids::text[], m.id);
 
 -- name: Lock :exec
 SELECT FROM memories m
-WHERE m.id = ANY(@ids::text[]) AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = @reader::bigint)
+WHERE m.id = ANY(@ids::text[]) AND may_read(@reader::bigint, m.account_id, m.project_id)
 ORDER BY m.id FOR NO KEY UPDATE;
 
 -- name: Save :exec
@@ -39,7 +39,7 @@ SET account_id = CASE WHEN @project_id::text = '' THEN @reader::bigint END, proj
     category_id = nullif(@category_id::text, ''), kind = @kind, importance = @importance, source_id = @source_id, source_seq = @source_seq,
     space = CASE WHEN m.body_hash = @body_hash THEN m.space ELSE '' END, body_hash = @body_hash, keywords = @keywords, body = @body,
     revision = m.revision + 1, updated_at = now(), idle_since = now()
-WHERE m.id = @id AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = @reader::bigint);
+WHERE m.id = @id AND may_read(@reader::bigint, m.account_id, m.project_id);
 
 -- name: File :exec
 UPDATE memories m SET category_id = @category_id::text, revision = m.revision + 1
@@ -50,15 +50,15 @@ WHERE m.id = @id AND m.account_id = @reader::bigint AND m.revision = @revision A
 UPDATE memories m
 SET deleted_at = CASE WHEN @deleted::boolean THEN now() END, idle_since = CASE WHEN @deleted::boolean THEN m.idle_since ELSE now() END
 WHERE m.id = ANY(@ids::text[]) AND (m.deleted_at IS NULL) = @deleted::boolean
-  AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = @reader::bigint);
+  AND may_read(@reader::bigint, m.account_id, m.project_id);
 
 -- name: Purge :exec
-DELETE FROM memories m WHERE m.id = @id AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = @reader::bigint);
+DELETE FROM memories m WHERE m.id = @id AND may_read(@reader::bigint, m.account_id, m.project_id);
 
 -- name: CountUses :exec
 UPDATE memories SET uses = uses + 1, idle_since = now() WHERE id IN (
     SELECT m.id FROM memories m
-    WHERE m.id = ANY(@ids::text[]) AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = @reader::bigint)
+    WHERE m.id = ANY(@ids::text[]) AND may_read(@reader::bigint, m.account_id, m.project_id)
     ORDER BY m.id FOR NO KEY UPDATE);
 
 -- name: Rank :many
@@ -67,7 +67,7 @@ SELECT x.id, x.revision, x.size, x.source_id, x.source_seq, x.updated_at, x.simi
     (CASE WHEN @weighted::boolean THEN recall_score(x.similarity, x.importance, vitality(x.importance, x.uses, x.idle_since, @at::timestamptz))
         ELSE x.similarity END)::float8 AS score
 FROM (
-    SELECT m.id, m.revision, length(m.body)::integer AS size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
+    SELECT m.id, m.revision, m.size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
         least(1, (SELECT count(*) FROM unnest(m.keywords) word WHERE word = ANY(@keywords::text[]))::float8
             / least(6, cardinality(m.keywords), sqlc.arg(keyword_count)::integer))::float8 AS similarity
     FROM readable_memories m

@@ -11,7 +11,7 @@ SELECT x.id, x.revision, x.size, x.source_id, x.source_seq, x.updated_at, x.simi
     (CASE WHEN @weighted::boolean THEN recall_score(x.similarity, x.importance, vitality(x.importance, x.uses, x.idle_since, @at::timestamptz))
         ELSE x.similarity END)::float8 AS score
 FROM (
-    SELECT m.id, m.revision, length(m.body)::integer AS size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
+    SELECT m.id, m.revision, m.size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
         cosine(v.embedding, (SELECT (@embedding::text)::halfvec))::float8 AS similarity
     FROM readable_memories m JOIN memory_vectors v ON v.memory_id = m.id AND v.body_hash = m.body_hash
     WHERE m.reader_id = @reader::bigint AND m.deleted_at IS NULL AND v.space = @space AND v.width = @width
