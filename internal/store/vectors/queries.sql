@@ -6,15 +6,17 @@ SELECT current.id, @space, @width::integer, @body_hash, (@embedding::text)::half
 ON CONFLICT (memory_id) DO UPDATE SET space = excluded.space, width = excluded.width, body_hash = excluded.body_hash, embedding = excluded.embedding;
 
 -- name: Rank :many
--- The subquery parses the vector once, and OFFSET 0 has each cosine computed once.
+-- The query's vector is parsed once, and OFFSET 0 has each cosine computed once.
+-- As a join, this can copy every vector into a hash table that spills to disk.
 SELECT x.id, x.revision, x.size, x.source_id, x.source_seq, x.updated_at, x.similarity,
     (CASE WHEN @weighted::boolean THEN recall_score(x.similarity, x.importance, vitality(x.importance, x.uses, x.idle_since, @at::timestamptz))
         ELSE x.similarity END)::float8 AS score
 FROM (
     SELECT m.id, m.revision, m.size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
-        cosine(v.embedding, (SELECT (@embedding::text)::halfvec))::float8 AS similarity
-    FROM readable_memories m JOIN memory_vectors v ON v.memory_id = m.id AND v.body_hash = m.body_hash
-    WHERE m.reader_id = @reader::bigint AND m.deleted_at IS NULL AND v.space = @space AND v.width = @width
+        (SELECT cosine(v.embedding, (SELECT (@embedding::text)::halfvec)) FROM memory_vectors v
+         WHERE v.memory_id = m.id AND v.body_hash = m.body_hash AND v.space = @space AND v.width = @width)::float8 AS similarity
+    FROM readable_memories m
+    WHERE m.reader_id = @reader::bigint AND m.deleted_at IS NULL
       AND (@project_id::text = '' OR m.category_id IS NULL
         OR m.category_id NOT IN (SELECT c.id FROM memory_categories c WHERE c.project_id <> @project_id::text))
     OFFSET 0

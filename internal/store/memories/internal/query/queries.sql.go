@@ -199,7 +199,7 @@ func (q *Queries) CountBatches(ctx context.Context, arg CountBatchesParams) (int
 const countUses = `-- name: CountUses :exec
 UPDATE memories SET uses = uses + 1, idle_since = now() WHERE id IN (
     SELECT m.id FROM memories m
-    WHERE m.id = ANY($1::text[]) AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = $2::bigint)
+    WHERE m.id = ANY($1::text[]) AND may_read($2::bigint, m.account_id, m.project_id)
     ORDER BY m.id FOR NO KEY UPDATE)
 `
 
@@ -552,7 +552,7 @@ func (q *Queries) List(ctx context.Context, arg ListParams) ([]ListRow, error) {
 
 const lock = `-- name: Lock :exec
 SELECT FROM memories m
-WHERE m.id = ANY($1::text[]) AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = $2::bigint)
+WHERE m.id = ANY($1::text[]) AND may_read($2::bigint, m.account_id, m.project_id)
 ORDER BY m.id FOR NO KEY UPDATE
 `
 
@@ -582,7 +582,7 @@ func (q *Queries) LockCategory(ctx context.Context, arg LockCategoryParams) erro
 }
 
 const purge = `-- name: Purge :exec
-DELETE FROM memories m WHERE m.id = $1 AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = $2::bigint)
+DELETE FROM memories m WHERE m.id = $1 AND may_read($2::bigint, m.account_id, m.project_id)
 `
 
 type PurgeParams struct {
@@ -600,7 +600,7 @@ SELECT x.id, x.revision, x.size, x.source_id, x.source_seq, x.updated_at, x.simi
     (CASE WHEN $1::boolean THEN recall_score(x.similarity, x.importance, vitality(x.importance, x.uses, x.idle_since, $2::timestamptz))
         ELSE x.similarity END)::float8 AS score
 FROM (
-    SELECT m.id, m.revision, length(m.body)::integer AS size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
+    SELECT m.id, m.revision, m.size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
         least(1, (SELECT count(*) FROM unnest(m.keywords) word WHERE word = ANY($3::text[]))::float8
             / least(6, cardinality(m.keywords), $4::integer))::float8 AS similarity
     FROM readable_memories m
@@ -683,7 +683,7 @@ SET account_id = CASE WHEN $1::text = '' THEN $2::bigint END, project_id = nulli
     category_id = nullif($3::text, ''), kind = $4, importance = $5, source_id = $6, source_seq = $7,
     space = CASE WHEN m.body_hash = $8 THEN m.space ELSE '' END, body_hash = $8, keywords = $9, body = $10,
     revision = m.revision + 1, updated_at = now(), idle_since = now()
-WHERE m.id = $11 AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = $2::bigint)
+WHERE m.id = $11 AND may_read($2::bigint, m.account_id, m.project_id)
 `
 
 type SaveParams struct {
@@ -745,7 +745,7 @@ const setDeleted = `-- name: SetDeleted :exec
 UPDATE memories m
 SET deleted_at = CASE WHEN $1::boolean THEN now() END, idle_since = CASE WHEN $1::boolean THEN m.idle_since ELSE now() END
 WHERE m.id = ANY($2::text[]) AND (m.deleted_at IS NULL) = $1::boolean
-  AND EXISTS (SELECT FROM readable_memories r WHERE r.id = m.id AND r.reader_id = $3::bigint)
+  AND may_read($3::bigint, m.account_id, m.project_id)
 `
 
 type SetDeletedParams struct {

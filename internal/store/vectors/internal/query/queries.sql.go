@@ -143,10 +143,11 @@ SELECT x.id, x.revision, x.size, x.source_id, x.source_seq, x.updated_at, x.simi
     (CASE WHEN $1::boolean THEN recall_score(x.similarity, x.importance, vitality(x.importance, x.uses, x.idle_since, $2::timestamptz))
         ELSE x.similarity END)::float8 AS score
 FROM (
-    SELECT m.id, m.revision, length(m.body)::integer AS size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
-        cosine(v.embedding, (SELECT ($3::text)::halfvec))::float8 AS similarity
-    FROM readable_memories m JOIN memory_vectors v ON v.memory_id = m.id AND v.body_hash = m.body_hash
-    WHERE m.reader_id = $4::bigint AND m.deleted_at IS NULL AND v.space = $5 AND v.width = $6
+    SELECT m.id, m.revision, m.size, m.source_id, m.source_seq, m.updated_at, m.importance, m.uses, m.idle_since,
+        (SELECT cosine(v.embedding, (SELECT ($3::text)::halfvec)) FROM memory_vectors v
+         WHERE v.memory_id = m.id AND v.body_hash = m.body_hash AND v.space = $4 AND v.width = $5)::float8 AS similarity
+    FROM readable_memories m
+    WHERE m.reader_id = $6::bigint AND m.deleted_at IS NULL
       AND ($7::text = '' OR m.category_id IS NULL
         OR m.category_id NOT IN (SELECT c.id FROM memory_categories c WHERE c.project_id <> $7::text))
     OFFSET 0
@@ -159,9 +160,9 @@ type RankParams struct {
 	Weighted  bool
 	At        time.Time
 	Embedding string
-	Reader    int64
 	Space     string
 	Width     int32
+	Reader    int64
 	ProjectID string
 	Threshold float64
 	MaxRows   int32
@@ -178,15 +179,16 @@ type RankRow struct {
 	Score      float64
 }
 
-// The subquery parses the vector once, and OFFSET 0 has each cosine computed once.
+// The query's vector is parsed once, and OFFSET 0 has each cosine computed once.
+// As a join, this can copy every vector into a hash table that spills to disk.
 func (q *Queries) Rank(ctx context.Context, arg RankParams) ([]RankRow, error) {
 	rows, err := q.db.Query(ctx, rank,
 		arg.Weighted,
 		arg.At,
 		arg.Embedding,
-		arg.Reader,
 		arg.Space,
 		arg.Width,
+		arg.Reader,
 		arg.ProjectID,
 		arg.Threshold,
 		arg.MaxRows,
