@@ -106,6 +106,8 @@ func viewMessage(conversationID string, entry journal.Entry) contract.Message {
 			Requests: 1, Input: p.Usage.Input, Output: p.Usage.Output, CacheRead: p.Usage.CacheRead, CacheWrite: p.Usage.CacheWrite, Cost: p.Usage.Cost,
 			Estimated: p.Usage.Estimated,
 		}
+	case *journal.Nested:
+		m.ToolCalls, m.ParentCallID = mapped(p.Calls, viewCall), p.Parent
 	case *journal.Command:
 		m.ToolCalls = []contract.ToolCall{viewCall(p.Call)}
 	case *journal.Result:

@@ -56,7 +56,7 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 		"workflow run":                          "FILE is missing",
 		"workflow result w":                     "NODE is missing",
 		"agent save":                            "FILE is missing",
-		"answer w maybe":                        "once, always or deny",
+		"answer w maybe":                        "once, always, approve, deny",
 		"rule add perhaps Bash":                 "allow, ask or deny",
 		"settings set maxSteps":                 "VALUE is missing",
 		"api FETCH /me":                         "METHOD is one of",

@@ -11,7 +11,7 @@ import (
 
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/store/audit"
-	"github.com/elowend/elowen/plugins/sdk/textfile"
+	"github.com/elowend/elowen/plugins/sdk/frontmatter"
 )
 
 const maxDefinitionBytes = 64 << 10
@@ -52,28 +52,18 @@ func ParseDefinition(file []byte) (Definition, error) {
 	if len(file) > maxDefinitionBytes {
 		return Definition{}, badDefinition("it has %d bytes, and the limit is 64 KiB", len(file))
 	}
-	markdown := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(textfile.Text(file))) + "\n"
-	if strings.ContainsRune(markdown, 0) {
-		return Definition{}, badDefinition("it holds a NUL, so it is not text")
-	}
-	lines := strings.SplitAfter(markdown, "\n")
-	isFence := func(line string) bool { return strings.TrimSpace(line) == "---" }
-	end := slices.IndexFunc(lines[1:], isFence) + 1
-	if !isFence(lines[0]) || end == 0 {
-		return Definition{}, badDefinition("it must begin with front matter between two lines of ---")
-	}
 	var front struct {
 		Name, Description, Model string
 		Tools                    toolList
 		ReadOnly                 bool `yaml:"read_only"`
 	}
-	matter := strings.ReplaceAll(strings.Join(lines[:end], ""), "\u00a0", " ") // as pasted from a web page
-	if err := yaml.Unmarshal([]byte(matter), &front); err != nil {
-		return Definition{}, badDefinition("its front matter cannot be read: %v", err)
+	prompt, err := frontmatter.Parse(file, &front)
+	if err != nil {
+		return Definition{}, badDefinition("%v", err)
 	}
 	d := Definition{
 		Name: strings.ToLower(front.Name), Description: strings.TrimSpace(front.Description), Tools: front.Tools, Model: front.Model,
-		ReadOnly: front.ReadOnly, Prompt: strings.TrimSpace(strings.Join(lines[end+1:], "")), Markdown: markdown,
+		ReadOnly: front.ReadOnly, Prompt: prompt, Markdown: frontmatter.Text(file),
 	}
 	if d.Model == "inherit" {
 		d.Model = ""

@@ -34,7 +34,7 @@ func display(payload Payload) (Role, string) {
 		return RoleEvent, p.Text
 	case *Reply:
 		return RoleAssistant, p.Text(BlockText)
-	case *Command:
+	case *Command, *Nested:
 		return RoleAssistant, ""
 	case *Result:
 		return RoleTool, p.Text

@@ -25,6 +25,7 @@ const (
 	KindCompaction Kind = "compaction"
 	KindEnd        Kind = "end"
 	KindCommand    Kind = "command"
+	KindNested     Kind = "nested"
 	KindClear      Kind = "clear"
 	KindRewind     Kind = "rewind"
 )
@@ -84,6 +85,8 @@ func Decode(kind Kind, version int, stored []byte) (Payload, error) {
 		payload = new(End)
 	case KindCommand:
 		payload = new(Command)
+	case KindNested:
+		payload = new(Nested)
 	case KindClear:
 		payload = new(Clear)
 	case KindRewind:

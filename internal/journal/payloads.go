@@ -145,6 +145,16 @@ type Command struct {
 	Call Call `json:"call"`
 }
 
+// Nested holds calls that a tool has made, as a script does. They are answered
+// before their parent, and no model is sent them or their results.
+type Nested struct {
+	Parent string `json:"parent"`
+	// Calls have the parent's id and their ordinal under it as their own.
+	Calls []Call `json:"calls"`
+	// Daemon names the run of the daemon in whose memory the parent goes on.
+	Daemon string `json:"daemon"`
+}
+
 // Clear begins a branch that has nothing of the one before.
 type Clear struct{}
 
@@ -161,6 +171,8 @@ type Result struct {
 	Text    string  `json:"text"`
 	Images  []Image `json:"images,omitempty"`
 	IsError bool    `json:"isError,omitempty"`
+	// Nested is set for a call of a [Nested].
+	Nested bool `json:"nested,omitempty"`
 	// Diff shows people what the call changed in a file.
 	Diff string `json:"diff,omitempty"`
 	// Undo lets a rewind take that back.
@@ -240,3 +252,6 @@ func (*Command) Kind() Kind { return KindCommand }
 
 // Kind implements [Payload].
 func (*Clear) Kind() Kind { return KindClear }
+
+// Kind implements [Payload].
+func (*Nested) Kind() Kind { return KindNested }

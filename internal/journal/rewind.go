@@ -42,7 +42,7 @@ func AttachmentsOf(payload Payload) (all []Attachment) {
 // Closing returns what must follow a branch that was cut at this state, for it to be at rest.
 func (s *State) Closing() (payloads []Payload) {
 	for _, call := range s.pending {
-		payloads = append(payloads, &Result{CallID: call.ID, Text: NotRunHere, IsError: true})
+		payloads = append(payloads, &Result{CallID: call.ID, Nested: call.Nested, Text: NotRunHere, IsError: true})
 	}
 	if s.InTurn || s.Failed {
 		payloads = append(payloads, &End{Outcome: OutcomeDone})

@@ -41,6 +41,8 @@ type PendingCall struct {
 	Started bool
 	// Typed is set for a [Command], which is then the entry at ReplySeq.
 	Typed bool
+	// Nested is the same for a [Nested].
+	Nested bool
 }
 
 // Apply folds in the next entry of the branch.
@@ -54,6 +56,10 @@ func (s *State) Apply(entry Entry) {
 		s.applyReply(entry.Seq, p)
 	case *Command:
 		s.pending = []PendingCall{{Call: p.Call, ReplySeq: entry.Seq, Typed: true}}
+	case *Nested:
+		for i, call := range p.Calls {
+			s.pending = slices.Insert(s.pending, i, PendingCall{Call: call, ReplySeq: entry.Seq, Ordinal: i, Nested: true})
+		}
 	case *Started:
 		if i := s.indexOf(p.CallID); i >= 0 {
 			s.pending[i].Started = !p.Withdrawn
@@ -97,7 +103,7 @@ func (s *State) applyResult(result *Result) {
 	call := s.pending[i]
 	s.pending = slices.Delete(s.pending, i, i+1)
 	switch {
-	case call.Typed:
+	case call.Typed, call.Nested:
 		// The limit is the model's.
 	case s.failures >= MaxRepeatedFailures:
 		// The limit holds even if a later call of the same reply succeeds.

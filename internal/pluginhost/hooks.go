@@ -57,7 +57,7 @@ func (hooks CallHooks) Around(ctx context.Context, use sdk.ToolUse, run func() (
 		return result, err
 	}
 	for _, hook := range hooks {
-		if hook.AfterCall != nil && ctx.Err() == nil {
+		if hook.AfterCall != nil && len(result.Calls) == 0 && ctx.Err() == nil {
 			if err := Protect(func() error { return hook.AfterCall(ctx, use, &result) }); err != nil && !errors.Is(err, context.Canceled) {
 				result.AddNote(fmt.Sprintf("A hook of the plugin %s failed afterwards: %v", hook.plugin, err))
 			}

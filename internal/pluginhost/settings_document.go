@@ -113,6 +113,9 @@ func (d document) apply(change Values) (map[string]*string, error) {
 	}
 	for name, value := range change {
 		setting, known := d.declared.find(name)
+		if err := checkValue(setting, value); err != nil {
+			return nil, invalidSetting("the setting %q: %v", name, err)
+		}
 		switch secret := setting.Type == sdk.SettingSecret; {
 		case !known:
 			return nil, invalidSetting("the plugin has no setting %q here", name)
@@ -132,6 +135,15 @@ func (d document) apply(change Values) (map[string]*string, error) {
 		}
 	}
 	return toVault, nil
+}
+
+// checkValue asks the plugin about a value of the right type that would be stored.
+func checkValue(setting sdk.Setting, value json.RawMessage) error {
+	var decoded any
+	if setting.Check == nil || !fits(setting, value) || json.Unmarshal(value, &decoded) != nil || decoded == nil || decoded == "" {
+		return nil //nolint:nilerr // the type is checked next
+	}
+	return Protect(func() error { return setting.Check(decoded) })
 }
 
 // secretText is a secret as it was given, or "" if it is blank.

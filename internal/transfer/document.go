@@ -61,6 +61,10 @@ func (d document) add(entry journal.Entry) {
 		}
 	case *journal.Command:
 		d.call(p.Call)
+	case *journal.Nested:
+		for _, call := range p.Calls {
+			d.call(call)
+		}
 	case *journal.Result:
 		d.result(p, shown)
 	default:

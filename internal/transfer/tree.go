@@ -23,6 +23,8 @@ type node struct {
 	parent int
 	// unanswered has the ids of the calls, in the order of their results.
 	unanswered []string
+	// nested counts those at their start that a tool has made.
+	nested int
 	// typed is set from a person's command line until its result.
 	typed  bool
 	inTurn bool
@@ -76,11 +78,19 @@ func (n *node) follow(payload journal.Payload) error {
 		}
 		n.unanswered = []string{p.Call.ID}
 		return nil
+	case *journal.Nested:
+		if len(n.unanswered) == 0 || n.unanswered[0] != p.Parent || n.nested > 0 {
+			return fmt.Errorf("has calls of the call %.80q, which is not the next that waits for a result", p.Parent)
+		}
+		for _, call := range slices.Backward(p.Calls) {
+			n.unanswered, n.nested = append([]string{call.ID}, n.unanswered...), n.nested+1
+		}
+		return nil
 	case *journal.Result:
-		if len(n.unanswered) == 0 || n.unanswered[0] != p.CallID {
+		if len(n.unanswered) == 0 || n.unanswered[0] != p.CallID || p.Nested != (n.nested > 0) {
 			return fmt.Errorf("answers the call %.80q, which is not the next that waits for a result", p.CallID)
 		}
-		n.unanswered, n.typed = n.unanswered[1:], false
+		n.unanswered, n.nested, n.typed = n.unanswered[1:], max(n.nested-1, 0), false
 		return nil
 	case *journal.Input, *journal.Reply, *journal.Compaction, *journal.End:
 		if len(n.unanswered) > 0 {
@@ -130,8 +140,8 @@ func (t *tree) closing(leaf int64) (payloads []journal.Payload, err error) {
 	case n.typed && len(n.unanswered) == 0:
 		return nil, errors.New("the conversation ends between a command line and its call")
 	}
-	for _, id := range n.unanswered {
-		payloads = append(payloads, &journal.Result{CallID: id, Text: journal.NotRunHere, IsError: true})
+	for i, id := range n.unanswered {
+		payloads = append(payloads, &journal.Result{CallID: id, Nested: i < n.nested, Text: journal.NotRunHere, IsError: true})
 	}
 	if n.inTurn {
 		payloads = append(payloads, &journal.End{Outcome: journal.OutcomeStopped, Reason: "It was under way when the conversation was exported."})

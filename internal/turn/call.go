@@ -34,6 +34,7 @@ type call struct {
 	inlineLimit int
 	remembered  map[string]string
 	plan        plan
+	answers     sdk.Answers
 	offers      func(*pluginhost.Tool) bool
 	// These are set by the tool's goroutine, and read once that has returned.
 	asking       *parked
@@ -41,9 +42,10 @@ type call struct {
 	newPlan      *string
 	endsPlanMode bool
 
-	// Either of these ends the call for now.
+	// Any of these ends the call for now.
 	result *journal.Result
 	wait   *parked
+	nested *journal.Nested
 	// unsent is set when its link failed before it had changed anything.
 	unsent bool
 }
@@ -87,6 +89,11 @@ func (c *call) finish(o outcome) {
 		}
 		return
 	}
+	if o.err == nil && len(result.Calls) > 0 {
+		if o.err = c.nest(result.Calls); o.err == nil {
+			return
+		}
+	}
 	if o.err != nil {
 		result = sdk.Result{Text: o.err.Error(), IsError: true}
 	}
@@ -114,7 +121,7 @@ func (c *call) finish(o outcome) {
 			c.result.Remember[c.stateKey(key)] = value
 		}
 	}
-	if !result.IsError && c.intent.Path != "" && c.intent.Effect != sdk.EffectCommand {
+	if !result.IsError && !c.Nested && c.intent.Path != "" && c.intent.Effect != sdk.EffectCommand {
 		c.result.Instructions = r.nestedInstructions(c.intent.Path)
 	}
 }

@@ -47,10 +47,12 @@ func (r *run) runCalls(pending []journal.PendingCall) error {
 		switch {
 		case c.wait != nil:
 			return r.park(c.wait)
+		case c.nested != nil:
+			return r.stage(c.nested)
 		case c.result == nil:
 			return nil // cancelled, and safe to run again
 		}
-		if c.result.ResultID != "" {
+		if c.result.Nested = c.Nested; c.result.ResultID != "" {
 			r.acknowledgeResult(c.result.ResultID)
 		}
 		if err := r.stage(c.result); err != nil {
@@ -77,6 +79,9 @@ func (r *run) nextGroup(pending []journal.PendingCall) ([]*call, error) {
 	}
 	var group []*call
 	for _, p := range pending[:min(len(pending), maxParallelCalls)] {
+		if p.Nested != pending[0].Nested { // their parent needs their results
+			break
+		}
 		c, err := r.gate(p, authority)
 		if err != nil {
 			return nil, err
@@ -119,11 +124,7 @@ func (r *run) closeCalls(why string) error {
 		r.stageWrite(func(ctx context.Context) error { return r.Store.Waits.CancelOpen(ctx, r.ID) })
 	}
 	for _, p := range pending {
-		result := &journal.Result{CallID: p.ID, IsError: true, Text: why}
-		if p.Started {
-			result.Text = interruptedText
-		}
-		if err := r.stage(result); err != nil {
+		if err := r.closeCall(p, why); err != nil {
 			return err
 		}
 	}

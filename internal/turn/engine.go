@@ -128,6 +128,9 @@ func (e *Engine) Start(ctx context.Context) error {
 	if err := e.Store.Conversations.DisownAll(ctx); err != nil {
 		return err
 	}
+	if err := e.Store.Conversations.WakeNested(ctx); err != nil {
+		return err
+	}
 	// No conversation may go on while a command of its last step still runs.
 	if err := e.processes.Recover(ctx); err != nil {
 		return err

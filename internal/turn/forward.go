@@ -31,6 +31,7 @@ type ToolCall struct {
 	Unattended bool
 	// Remembered is the state of the tool's plugin.
 	Remembered map[string]string
+	Answers    sdk.Answers
 }
 
 // ToolAnswer is what became of a [ToolCall].
@@ -58,7 +59,7 @@ func (c *call) dispatch(ctx context.Context) outcome {
 	}
 	request := ToolCall{
 		ConversationID: r.ID, Epoch: r.Epoch, Call: c.PendingCall, Resumed: c.ID() == r.resumedCall,
-		Model: c.turn.Model, Unattended: c.turn.Unattended, Remembered: map[string]string{},
+		Model: c.turn.Model, Unattended: c.turn.Unattended, Remembered: map[string]string{}, Answers: c.answers,
 	}
 	for key, value := range c.remembered {
 		if strings.HasPrefix(key, c.stateKey("")) {
@@ -86,7 +87,7 @@ func (c *call) dispatch(ctx context.Context) outcome {
 func (r *run) runForwarded(ctx context.Context, request ToolCall) ToolAnswer {
 	standIn := &run{Engine: r.Engine, Claim: r.Claim, session: &session{remembered: request.Remembered}, work: ctx, topic: r.topic}
 	standIn.state.Setup, standIn.state.Unattended = &journal.Setup{Model: request.Model}, request.Unattended
-	if request.Resumed {
+	if standIn.nesting.answers = request.Answers; request.Resumed {
 		standIn.resumedCall = request.Call.ID
 	}
 	answer := make(chan ToolAnswer, 1)

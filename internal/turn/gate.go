@@ -66,6 +66,11 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 		turn: r.turn(), place: r.place, inlineLimit: r.values().InlineLimit, remembered: r.remembered, plan: r.plan,
 		offers: func(tool *pluginhost.Tool) bool { return Offers(standing, conversation, tool) },
 	}
+	if pending.Nested {
+		c.inlineLimit = max(c.inlineLimit, nestedInlineLimit)
+	} else {
+		c.answers = r.nesting.answers
+	}
 	arguments, wellFormed := pending.Object()
 	switch {
 	case pending.Started:

@@ -76,7 +76,9 @@ func (h *history) apply(entry journal.Entry) {
 			h.add(newItem(entry.Seq, p))
 		}
 	case *journal.Result:
-		if h.typed != nil {
+		if p.Nested {
+			return
+		} else if h.typed != nil {
 			h.add(newItem(entry.Seq, shellReport(h.typed, p)))
 			h.typed = nil
 		} else {

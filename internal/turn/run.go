@@ -146,6 +146,8 @@ func (r *run) step() error {
 		return r.release(conversations.Working, "")
 	case next.Kind == journal.RunCalls && r.moved():
 		return r.closeCalls("Not run: the conversation has moved.")
+	case r.orphaned():
+		return r.closeOrphan()
 	case hasWork && r.ProjectClosed:
 		return r.endClosed()
 	case hasWork && r.computerAway():

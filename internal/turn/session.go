@@ -20,6 +20,7 @@ type session struct {
 	// remembered is the tools' state.
 	remembered map[string]string
 	plan       plan
+	nesting    nesting
 	// loaded holds the deferred tools that the model has been shown.
 	loaded map[string]bool
 	// callIDs holds every id in use, since providers refuse a repeat.
@@ -78,6 +79,7 @@ func (s *session) apply(entry journal.Entry) {
 	s.leaf, s.freshSetup = entry.Seq, false
 	s.state.Apply(entry)
 	s.history.apply(entry)
+	s.nesting.apply(entry.Payload)
 	switch p := entry.Payload.(type) {
 	case *journal.Setup:
 		if p.Reason == journal.SetupStart || p.Reason == journal.SetupCompaction {

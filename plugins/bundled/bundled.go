@@ -3,14 +3,17 @@ package bundled
 
 import (
 	"github.com/elowend/elowen/plugins/askuser"
+	"github.com/elowend/elowen/plugins/codemode"
 	"github.com/elowend/elowen/plugins/files"
 	"github.com/elowend/elowen/plugins/help"
+	"github.com/elowend/elowen/plugins/hooks"
 	"github.com/elowend/elowen/plugins/memory"
 	"github.com/elowend/elowen/plugins/modes"
 	"github.com/elowend/elowen/plugins/project"
 	"github.com/elowend/elowen/plugins/runtimecontext"
 	"github.com/elowend/elowen/plugins/sdk"
 	"github.com/elowend/elowen/plugins/share"
+	"github.com/elowend/elowen/plugins/skills"
 	"github.com/elowend/elowen/plugins/subagent"
 	"github.com/elowend/elowen/plugins/terminal"
 	"github.com/elowend/elowen/plugins/toolsearch"
@@ -29,6 +32,9 @@ func Plugins() []sdk.Plugin {
 		memory.New(),
 		help.New(),
 		modes.New(),
+		skills.New(),
+		hooks.New(),
+		codemode.New(),
 		toolsearch.New(),
 	}
 }

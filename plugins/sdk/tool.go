@@ -104,6 +104,8 @@ type Call interface {
 	// Recall returns what an earlier [Result.Remember] of this plugin kept in
 	// this conversation, or "".
 	Recall(key string) string
+	// Answers returns the results of what this call has asked for with [Result.Calls].
+	Answers() Answers
 	// Progress shows output to connected clients. It never blocks or stores.
 	Progress(text string)
 	// Ask puts questions to the person and returns an answer to each. Until they
@@ -131,6 +133,10 @@ type Result struct {
 	Files []File
 	// ResultID is set in a [Handle]'s result, and marks that as delivered.
 	ResultID string
+	// Calls, if there are any, makes this no result yet: they are made, and the tool
+	// is run again with their [Call.Answers]. Only a repeatable tool can, and one that
+	// a restart interrupts between those runs is answered for by the host.
+	Calls []NestedCall
 	// Load names deferred tools that the model is shown in full from now on.
 	Load []string
 	// Remember is committed with the result, for [Call.Recall].

@@ -98,25 +98,26 @@ type Accepted struct {
 
 // Message is a journal entry as people see it.
 type Message struct {
-	ID          string       `json:"id"`
-	Role        string       `json:"role" enum:"user,assistant,tool,event"`
-	Text        string       `json:"text"`
-	InputID     string       `json:"inputId,omitempty"`
-	ClientID    string       `json:"clientId,omitempty"`
-	Attachments []Attachment `json:"attachments,omitempty" doc:"What was sent with it, or what a tool has shared."`
-	Recalled    []string     `json:"recalled,omitempty" doc:"The ids of the memories that the model was given with it."`
-	Reasoning   string       `json:"reasoning,omitempty"`
-	Model       string       `json:"model,omitempty"`
-	Finish      string       `json:"finish,omitempty" enum:"stop,length,filtered,stopped"`
-	Usage       *Usage       `json:"usage,omitempty"`
-	ToolCalls   []ToolCall   `json:"toolCalls,omitempty"`
-	ToolCallID  string       `json:"toolCallId,omitempty"`
-	ResultID    string       `json:"resultId,omitempty" doc:"Set where a result of a sub-agent or a workflow is delivered."`
-	About       string       `json:"about,omitempty" doc:"Whose result an event is."`
-	Images      []Image      `json:"images,omitempty" doc:"Those of a tool's result."`
-	Diff        string       `json:"diff,omitempty" doc:"What a tool changed in a file, as a unified diff."`
-	IsError     bool         `json:"isError,omitempty"`
-	CreatedAt   time.Time    `json:"createdAt"`
+	ID           string       `json:"id"`
+	Role         string       `json:"role" enum:"user,assistant,tool,event"`
+	Text         string       `json:"text"`
+	InputID      string       `json:"inputId,omitempty"`
+	ClientID     string       `json:"clientId,omitempty"`
+	Attachments  []Attachment `json:"attachments,omitempty" doc:"What was sent with it, or what a tool has shared."`
+	Recalled     []string     `json:"recalled,omitempty" doc:"The ids of the memories that the model was given with it."`
+	Reasoning    string       `json:"reasoning,omitempty"`
+	Model        string       `json:"model,omitempty"`
+	Finish       string       `json:"finish,omitempty" enum:"stop,length,filtered,stopped"`
+	Usage        *Usage       `json:"usage,omitempty"`
+	ToolCalls    []ToolCall   `json:"toolCalls,omitempty"`
+	ParentCallID string       `json:"parentCallId,omitempty" doc:"Set where the calls are a script's, and not the model's own."`
+	ToolCallID   string       `json:"toolCallId,omitempty"`
+	ResultID     string       `json:"resultId,omitempty" doc:"Set where a result of a sub-agent or a workflow is delivered."`
+	About        string       `json:"about,omitempty" doc:"Whose result an event is."`
+	Images       []Image      `json:"images,omitempty" doc:"Those of a tool's result."`
+	Diff         string       `json:"diff,omitempty" doc:"What a tool changed in a file, as a unified diff."`
+	IsError      bool         `json:"isError,omitempty"`
+	CreatedAt    time.Time    `json:"createdAt"`
 }
 
 // ToolCall is a model's request to run a tool.

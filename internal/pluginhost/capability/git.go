@@ -1,7 +1,6 @@
 package capability
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -56,34 +55,14 @@ func (git) run(ctx context.Context, place sdk.Place, arguments string) (string, 
 	}
 	// Warnings are kept from the output, and a failure is run again for its message.
 	command := readOnlyGit + arguments
-	output := new(boundedBuffer)
-	process, err := place.Executor.Start(ctx, sdk.Command{Script: command + " 2>/dev/null || " + command + " 2>&1 >/dev/null"}, output)
-	if err != nil {
+	output, err := sdk.Run(ctx, place.Executor, sdk.Command{Script: command + " 2>/dev/null || " + command + " 2>&1 >/dev/null"}, maxGitOutput)
+	switch {
+	case err != nil:
 		return "", err
+	case output.Cut:
+		return "", fmt.Errorf("git's output is %w: the limit is 4 MiB", sdk.ErrTooLarge)
+	case output.Exit.Code != 0:
+		return "", fmt.Errorf("git failed: %s", strings.TrimSpace(output.Text))
 	}
-	defer func() { _ = process.Kill() }() // it has exited, unless ctx ended
-	process.Release()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case status := <-process.Exited():
-		if output.cut {
-			return "", fmt.Errorf("git's output is %w: the limit is 4 MiB", sdk.ErrTooLarge)
-		} else if status.Code != 0 {
-			return "", fmt.Errorf("git failed: %s", strings.TrimSpace(output.kept.String()))
-		}
-	}
-	return output.kept.String(), nil
-}
-
-type boundedBuffer struct {
-	kept bytes.Buffer
-	cut  bool
-}
-
-func (b *boundedBuffer) Write(p []byte) (int, error) {
-	if b.cut = b.cut || b.kept.Len()+len(p) > maxGitOutput; !b.cut {
-		b.kept.Write(p)
-	}
-	return len(p), nil
+	return output.Text, nil
 }

@@ -30,6 +30,8 @@ const (
 // know of its account and project.
 type Claim struct {
 	Conversation
+	// Holder names the run of the daemon that made the claim.
+	Holder string
 	// Dismissed is set for a sub-agent that has no open call.
 	Dismissed bool
 	// Crashed is set when the owner before never released the conversation.
@@ -58,7 +60,7 @@ func (s *Store) Claim(ctx context.Context, id, leaseHolder string) (Claim, error
 		return Claim{}, ErrNotClaimed
 	}
 	claim := Claim{
-		Conversation: fromRow(row.Conversation), Dismissed: row.Dismissed,
+		Conversation: fromRow(row.Conversation), Holder: leaseHolder, Dismissed: row.Dismissed,
 		Crashed: row.Crashed, RecoveryAttempts: int(row.Conversation.RecoveryAttempts),
 		Username: row.Username, Instructions: row.Instructions, HasMemories: row.HasMemories,
 		ProjectName: row.ProjectName, ProjectKind: row.ProjectKind, ProjectPath: row.ProjectPath, ProjectClosed: row.ProjectClosed,
@@ -79,6 +81,10 @@ func (s *Store) Seize(ctx context.Context, id string) (epoch int64, err error) {
 
 // DisownAll fences off every owner. A daemon calls it on taking the lease.
 func (s *Store) DisownAll(ctx context.Context) error { return s.q.DisownAll(ctx) }
+
+// WakeNested has the conversations work that wait inside a nested call. The
+// program that made it went with the daemon before.
+func (s *Store) WakeNested(ctx context.Context) error { return s.q.WakeNested(ctx) }
 
 // Fence identifies one write of an owner.
 type Fence struct {

@@ -82,6 +82,11 @@ RETURNING sqlc.embed(c), before.owned AS crashed, a.username, a.admin, a.instruc
 -- name: DisownAll :exec
 UPDATE conversations SET epoch = epoch + 1 WHERE status = 'working' AND owned;
 
+-- name: WakeNested :exec
+UPDATE conversations SET status = 'working' WHERE status = 'waiting' AND id IN (
+    SELECT w.conversation_id FROM waits w JOIN entries e ON e.conversation_id = w.conversation_id AND e.seq = w.reply_seq
+    WHERE w.state = 'open' AND e.kind = 'nested');
+
 -- name: Fence :exec
 SELECT fence(@id::text, @epoch::bigint, @write::bigint, @leaf::bigint, @appended::bigint, @attempts::integer);
 
@@ -95,7 +100,7 @@ SET owned = false,
         WHEN @status::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
               OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND (w.reply_seq > 0 OR w.kind = 'computer')
-                  ORDER BY w.kind = 'computer' DESC, w.reply_seq DESC, w.ordinal DESC, w.state = 'open' DESC LIMIT 1)
+                  ORDER BY w.kind = 'computer' DESC, w.created_at DESC, w.state = 'open' DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE @status::text

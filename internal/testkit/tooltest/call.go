@@ -26,6 +26,8 @@ func (c call) InlineLimit() int         { return c.host.InlineLimit }
 func (c call) Recall(key string) string { return c.host.Remembered[key] }
 func (c call) Progress(text string)     { c.host.Progress(text) }
 
+func (c call) Answers() sdk.Answers { return sdk.Answers{} }
+
 func (c call) Conversation() sdk.Conversation { return nil }
 
 func (c call) Processes() sdk.Processes {

@@ -719,7 +719,7 @@ SET owned = false,
         WHEN $2::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
               OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND (w.reply_seq > 0 OR w.kind = 'computer')
-                  ORDER BY w.kind = 'computer' DESC, w.reply_seq DESC, w.ordinal DESC, w.state = 'open' DESC LIMIT 1)
+                  ORDER BY w.kind = 'computer' DESC, w.created_at DESC, w.state = 'open' DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE $2::text
@@ -910,6 +910,17 @@ UPDATE conversations SET status = CASE WHEN status = 'waiting' THEN 'working' EL
 
 func (q *Queries) Wake(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, wake, id)
+	return err
+}
+
+const wakeNested = `-- name: WakeNested :exec
+UPDATE conversations SET status = 'working' WHERE status = 'waiting' AND id IN (
+    SELECT w.conversation_id FROM waits w JOIN entries e ON e.conversation_id = w.conversation_id AND e.seq = w.reply_seq
+    WHERE w.state = 'open' AND e.kind = 'nested')
+`
+
+func (q *Queries) WakeNested(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, wakeNested)
 	return err
 }
 

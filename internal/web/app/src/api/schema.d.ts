@@ -3147,6 +3147,8 @@ export interface components {
             inputId?: string;
             isError?: boolean;
             model?: string;
+            /** @description Set where the calls are a script's, and not the model's own. */
+            parentCallId?: string;
             reasoning?: string;
             /** @description The ids of the memories that the model was given with it. */
             recalled?: string[] | null;
@@ -3768,6 +3770,7 @@ export interface components {
             default?: unknown;
             description?: string;
             label?: string;
+            multiline?: boolean;
             name: string;
             type: string;
         };

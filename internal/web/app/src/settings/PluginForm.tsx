@@ -41,6 +41,7 @@ function specsOf({ declared, secretsSet, secretsUnreadable }: PluginSettings, la
       type: setting.type as Spec["type"],
       label: setting.label ?? setting.name,
       hint: setting.description,
+      multiline: setting.multiline,
       fallback: fallbackOf(setting, layer),
       stored: secretsUnreadable.includes(setting.name)
         ? "unreadable"

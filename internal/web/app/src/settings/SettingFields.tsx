@@ -1,5 +1,5 @@
 import type { Fields } from "@/lib/fields";
-import { Button, Field, Input, Select, Switch } from "@/ui";
+import { Button, Field, Input, Select, Switch, Textarea } from "@/ui";
 import { Choices } from "./Choices";
 import styles from "./Settings.module.css";
 import type { Spec, Values } from "./specs";
@@ -33,12 +33,13 @@ interface ControlProps {
 const textOf = (value: unknown) => (typeof value === "string" ? value : "");
 
 function Text({ spec, value, onChange }: ControlProps) {
+  const Box = spec.multiline ? Textarea : Input;
   return (
     <Field label={spec.label} hint={spec.hint}>
-      <Input
+      <Box
         placeholder={spec.fallback}
         value={textOf(value)}
-        onChange={({ target }) => onChange(target.value || null)}
+        onChange={({ target }: { target: { value: string } }) => onChange(target.value || null)}
       />
     </Field>
   );

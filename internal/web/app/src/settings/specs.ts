@@ -7,6 +7,7 @@ export interface Spec {
   type: "text" | "number" | "boolean" | "secret" | "one" | "any";
   label: string;
   hint?: string;
+  multiline?: boolean;
   /** What holds while it is not set, in words. */
   fallback?: string;
   choices?: Choice[];

@@ -1,12 +1,14 @@
 import { Puzzle } from "lucide-react";
-import type { ComponentType } from "react";
+import { lazy, type ComponentType } from "react";
 import { useGet } from "@/api";
 import { useTitle } from "@/lib/title";
 import { Empty, LinkButton, Loaded } from "@/ui";
 import styles from "./Frame.module.css";
 
 /** The screens of bundled plugins, by the plugin's name. Each loads lazily. */
-const builtIn: Partial<Record<string, ComponentType>> = {};
+const builtIn: Partial<Record<string, ComponentType>> = {
+  skills: lazy(() => import("./Skills")),
+};
 
 export default function PluginScreen({ params: { name } }: { params: { name: string } }) {
   return (
