@@ -55,7 +55,7 @@ func TestCommandsRefuseWhatTheyCannotDo(t *testing.T) {
 	nowhere, help := &instance.Conversation{Session: i.Session}, slash(c, "/help").Text
 	for _, listed := range list[contract.Command](i.Session, "/commands") {
 		assert.Contains(t, help, listed.Description)
-		if slices.Contains([]string{"new", "resume", "tools", "help", "memory", "forget"}, listed.Name) {
+		if slices.Contains([]string{"new", "resume", "tools", "help", "memory", "forget", "skills"}, listed.Name) {
 			assert.NotEmpty(t, slash(nowhere, "/"+listed.Name).Text)
 		} else if slices.Contains([]string{"remember", "docs"}, listed.Name) {
 			assert.NotEmpty(t, slash(nowhere, "/"+listed.Name+" vitality").Text)

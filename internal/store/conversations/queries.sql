@@ -92,7 +92,7 @@ SELECT fence(@id::text, @epoch::bigint, @write::bigint, @leaf::bigint, @appended
 
 -- name: Release :exec
 -- What arrived since the owner last looked keeps the conversation working. A call
--- can have several waits, and rests while any is open.
+-- can have several waits, and the one that opened the latest rests while any is open.
 UPDATE conversations c
 SET owned = false,
     failure = @failure,
@@ -100,7 +100,7 @@ SET owned = false,
         WHEN @status::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
               OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND (w.reply_seq > 0 OR w.kind = 'computer')
-                  ORDER BY w.kind = 'computer' DESC, w.created_at DESC, w.state = 'open' DESC LIMIT 1)
+                  ORDER BY w.kind = 'computer' DESC, max(w.created_at) OVER (PARTITION BY w.reply_seq, w.ordinal) DESC, w.state = 'open' DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE @status::text

@@ -719,7 +719,7 @@ SET owned = false,
         WHEN $2::text = 'waiting' THEN CASE
             WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL AND i.kind = 'stop')
               OR 'open' IS DISTINCT FROM (SELECT w.state FROM waits w WHERE w.conversation_id = c.id AND (w.reply_seq > 0 OR w.kind = 'computer')
-                  ORDER BY w.kind = 'computer' DESC, w.created_at DESC, w.state = 'open' DESC LIMIT 1)
+                  ORDER BY w.kind = 'computer' DESC, max(w.created_at) OVER (PARTITION BY w.reply_seq, w.ordinal) DESC, w.state = 'open' DESC LIMIT 1)
             THEN 'working' ELSE 'waiting' END
         WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = c.id AND i.payload IS NOT NULL) THEN 'working'
         ELSE $2::text
@@ -734,7 +734,7 @@ type ReleaseParams struct {
 }
 
 // What arrived since the owner last looked keeps the conversation working. A call
-// can have several waits, and rests while any is open.
+// can have several waits, and the one that opened the latest rests while any is open.
 func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
 	_, err := q.db.Exec(ctx, release, arg.Failure, arg.Status, arg.ID)
 	return err
