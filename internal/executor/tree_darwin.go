@@ -25,6 +25,9 @@ func adopt(pid int) (sdk.ProcessRef, error) {
 	return refOf(info), nil
 }
 
+// markText is empty, since a mark shows in no file here.
+func markText(sdk.ProcessRef) string { return "" }
+
 func isMarked(pid int, shell sdk.ProcessRef) bool {
 	if session, err := unix.Getsid(pid); err != nil || session != shell.PID {
 		return false

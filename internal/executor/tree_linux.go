@@ -23,6 +23,9 @@ func markOf(shell sdk.ProcessRef) uint64 {
 	return (uint64(shell.StartTime)<<pidBits|uint64(shell.PID))&(1<<62-1) | 1<<62
 }
 
+// markText is the mark as /proc/PID/limits shows it.
+func markText(shell sdk.ProcessRef) string { return strconv.FormatUint(markOf(shell), 10) }
+
 // adopt identifies and marks a shell that has not started anything yet.
 func adopt(pid int) (sdk.ProcessRef, error) {
 	shell, ok := readTask(pid, bootOffset())

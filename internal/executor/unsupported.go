@@ -25,6 +25,9 @@ func (h *Host) Start(context.Context, sdk.Command, io.Writer) (sdk.Process, erro
 	return nil, unsupported()
 }
 
+// OpenPipe implements [sdk.Executor]. It always fails on this system.
+func (h *Host) OpenPipe(context.Context, sdk.Program) (sdk.Pipe, error) { return nil, unsupported() }
+
 // EndTree always fails on this system.
 func EndTree(sdk.ProcessRef) error { return unsupported() }
 

@@ -61,6 +61,32 @@ func (s *sandboxed) Start(ctx context.Context, command sdk.Command, output io.Wr
 	return process, nil
 }
 
+func (s *sandboxed) OpenPipe(ctx context.Context, program sdk.Program) (sdk.Pipe, error) {
+	b, err := s.pool.enter(ctx, s.key)
+	if err != nil {
+		return nil, err
+	}
+	pipe, err := b.peer.Executor(s.scope).OpenPipe(ctx, program)
+	if err != nil {
+		s.pool.leave(b)
+		return nil, inOwnWords(err)
+	}
+	s.pool.tasks.Go(func() {
+		defer s.pool.leave(b)
+		<-pipe.Done()
+	})
+	return pipe, nil
+}
+
+func (s *sandboxed) UsePipe(ctx context.Context, pipe sdk.Pipe, readOnly bool, talk func() error) error {
+	b, err := s.pool.enter(ctx, s.key)
+	if err != nil {
+		return err
+	}
+	defer s.pool.leave(b)
+	return inOwnWords(b.peer.Executor(s.scope).UsePipe(ctx, pipe, readOnly, talk))
+}
+
 // inOwnWords keeps a sandbox's end from passing for a computer that is waited for.
 func inOwnWords(err error) error {
 	switch {

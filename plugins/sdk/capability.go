@@ -41,6 +41,7 @@ type Capabilities interface {
 	Usage() (Usage, error)
 	Users() (Users, error)
 	Git() (Git, error)
+	Targets() (Targets, error)
 	// ProjectFiles also needs the build's approval: see [Approve].
 	ProjectFiles() (ProjectFiles, error)
 	ConversationFiles() (ConversationFiles, error)

@@ -45,6 +45,7 @@ type Executor interface {
 	// outlive ctx. Its standard output and error go to output, in order. Tools
 	// use [Processes], which also records the process.
 	Start(ctx context.Context, command Command, output io.Writer) (Process, error)
+	Pipes
 }
 
 // The ways in which an [Executor] refuses.

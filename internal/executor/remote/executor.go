@@ -16,6 +16,9 @@ import (
 type Executor struct {
 	send  func(context.Context, Operation) (Answer, error)
 	start func(context.Context, sdk.Command, io.Writer) (*process, error)
+	// link returns the connection for pipes. A relay has none.
+	link  func(context.Context) (*wire.Conn, error)
+	scope Scope
 
 	mu              sync.Mutex
 	failed, mutated bool

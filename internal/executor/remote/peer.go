@@ -129,6 +129,13 @@ func (p *Peer) Executor(scope Scope) *Executor {
 func On(find func(context.Context) (*Peer, error), scope Scope) *Executor {
 	pin := &pin{find: find}
 	return &Executor{
+		scope: scope,
+		link: func(ctx context.Context) (*wire.Conn, error) {
+			if err := pin.hold(ctx); err != nil {
+				return nil, err
+			}
+			return pin.conn, nil
+		},
 		send: func(ctx context.Context, o Operation) (a Answer, err error) {
 			if err = pin.hold(ctx); err == nil {
 				err = ask(ctx, pin.conn, callFile, fileParams{scope, o}, &a)

@@ -20,6 +20,10 @@ const (
 	callWatch  = "watch"  // watchParams; streams news, and is answered when the tree is gone
 	callKill   = "kill"   // a process's id
 	callRemove = "remove" // a Removal, answered by a Refusal or null
+	// callPipe takes pipeParams, streams output and is answered by a Refusal that says
+	// how the program ended. The first output is empty. The tree ends with the call.
+	callPipe = "pipe"
+	callFeed = "feed" // feedParams
 	// noteForget says that all of a process's news has arrived.
 	noteForget = "forget"
 )
@@ -72,6 +76,17 @@ type watchParams struct {
 	Release bool `json:"release,omitempty"`
 	// Offset counts the bytes of output that have arrived.
 	Offset int64 `json:"offset,omitempty"`
+}
+
+type pipeParams struct {
+	Scope   Scope       `json:"scope"`
+	ID      string      `json:"id"`
+	Program sdk.Program `json:"program"`
+}
+
+type feedParams struct {
+	ID    string `json:"id"`
+	Input []byte `json:"input"`
 }
 
 // news is a piece of output or, after all that the shell printed, its status.

@@ -25,6 +25,8 @@ type Server struct {
 	tasks  sync.WaitGroup
 	mu     sync.Mutex
 	shells map[string]*shell
+	// pipes holds an [sdk.Pipe] by its id.
+	pipes sync.Map
 }
 
 // Serve answers a daemon until the stream or ctx ends, and returns why.
@@ -39,6 +41,8 @@ func (s *Server) Serve(ctx context.Context, stream io.ReadWriteCloser) error {
 			callWatch:  wire.HandleStream(s.watch),
 			callRemove: wire.Handle(s.remove),
 			callKill:   wire.Handle(s.kill),
+			callPipe:   wire.HandleStream(s.pipe),
+			callFeed:   wire.Handle(s.feed),
 		},
 		Notes: map[string]wire.Receiver{noteForget: wire.Receive(s.forget)},
 	})
