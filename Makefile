@@ -7,6 +7,8 @@ RACE     ?= $(if $(CI)$(shell command -v "$$(CGO_ENABLED=1 go env CC)"),-race)
 
 CONFORMANCE := internal/provider/conformance
 WEB         := internal/web/app
+MCP_SERVERS := plugins/mcp/testdata/servers
+MCP_MODULES := $(MCP_SERVERS)/node_modules/.package-lock.json
 WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 
 export CGO_ENABLED := 0
@@ -32,12 +34,12 @@ run: build
 # Naming PACKAGES leaves the web app out.
 test: test-go $(if $(filter file,$(origin PACKAGES)),test-web)
 
-test-go:
-	@.ci/install postgresql rg pdftotext bwrap podman
+test-go: $(MCP_MODULES)
+	@.ci/install node gopls postgresql rg pdftotext bwrap podman
 	$(WITH_TOOLS) $(WITH_DATABASE) \
 		env CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) -timeout 15m $(TESTFLAGS) $(PACKAGES)
 
-test-web: $(WEB_MODULES)
+test-web: $(WEB_MODULES) $(MCP_MODULES)
 	@.ci/install postgresql rg chromium bwrap
 	$(IN_WEB) npm test
 	$(WITH_DATABASE) sh -c '$(IN_WEB) exec npx playwright test --project=tests $(WEBFLAGS)'
@@ -83,3 +85,7 @@ bin/sqlc: internal/tools/go.mod internal/tools/go.sum
 $(WEB_MODULES): $(WEB)/package-lock.json
 	@.ci/install node
 	$(IN_WEB) npm ci
+
+$(MCP_MODULES): $(MCP_SERVERS)/package-lock.json
+	@.ci/install node
+	cd $(MCP_SERVERS) && PATH="$$ELOWEN_TOOLS/node/bin:$$PATH:$$ELOWEN_TOOLS/bin" npm ci

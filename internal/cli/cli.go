@@ -108,7 +108,7 @@ func (a *app) rootCommand() *cobra.Command {
 		chat, a.runCommand(), a.conversationCommand(), a.answerCommand(), a.workflowCommand(), a.agentCommand(), a.skillCommand(),
 		a.providerCommand(), a.modelCommand(),
 		a.memoryCommand(), a.docsCommand(), a.projectCommand(), a.ruleCommand(), a.settingsCommand(), a.apiCommand(),
-		a.userCommand(), a.grantCommand(), a.presetCommand(), a.pluginCommand(), a.usageCommand(), a.auditCommand(), a.vaultCommand(),
+		a.userCommand(), a.grantCommand(), a.presetCommand(), a.pluginCommand(), a.mcpCommand(), a.usageCommand(), a.auditCommand(), a.vaultCommand(),
 		a.loginCommand(), a.logoutCommand(), a.connectCommand(), a.computerCommand(),
 		a.requestCommand(), a.retentionCommand(),
 		a.tokenCommand(), a.totpCommand(), a.ssoCommand(),

@@ -7,6 +7,7 @@ import (
 	"github.com/elowend/elowen/plugins/files"
 	"github.com/elowend/elowen/plugins/help"
 	"github.com/elowend/elowen/plugins/hooks"
+	"github.com/elowend/elowen/plugins/mcp"
 	"github.com/elowend/elowen/plugins/memory"
 	"github.com/elowend/elowen/plugins/modes"
 	"github.com/elowend/elowen/plugins/project"
@@ -35,6 +36,7 @@ func Plugins() []sdk.Plugin {
 		skills.New(),
 		hooks.New(),
 		codemode.New(),
+		mcp.New(),
 		toolsearch.New(),
 	}
 }
