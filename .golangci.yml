@@ -68,6 +68,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/access, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/auth, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/computer, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/egress, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/events, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/executor, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/home, desc: higher layer}
@@ -109,6 +110,7 @@ linters:
             - "**/internal/access/**"
             - "**/internal/auth/**"
             - "**/internal/computer/**"
+            - "**/internal/egress/**"
             - "**/internal/events/**"
             - "**/internal/executor/**"
             - "**/internal/home/**"

@@ -26,6 +26,8 @@ type Body struct {
 	inserts   []Insert
 	toolNames map[string]string
 	binding   binding
+	// mediaType is empty for JSON.
+	mediaType string
 }
 
 // WholeBody is a request that is no conversation, such as for embeddings.

@@ -154,7 +154,7 @@ func (c *Client) request(ctx context.Context, key string, target *url.URL, body 
 	request := &http.Request{Method: http.MethodGet, URL: target, Header: http.Header{"User-Agent": {"Elowen"}}}
 	if body != nil {
 		request.Method = http.MethodPost
-		request.Header["Content-Type"] = []string{"application/json"}
+		request.Header["Content-Type"] = []string{cmp.Or(body.mediaType, "application/json")}
 		request.ContentLength = int64(body.Len())
 		request.Body = io.NopCloser(body.Reader())
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(body.Reader()), nil }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/elowend/elowen/internal/egress"
 	"github.com/elowend/elowen/internal/store/sandboxes"
 )
 
@@ -19,12 +20,12 @@ func TestWhichAddressesAreBarred(t *testing.T) {
 		"127.8.9.1": true, "::1": true, "0.0.0.0": true, "::": true, "::ffff:127.0.0.1": true, "169.254.1.1": true, "fe80::1%eth0": true, "224.0.0.1": true,
 		"198.51.100.7": false, "2001:db8::7": false,
 	} {
-		assert.Equal(t, want, barred(netip.MustParseAddr(address)), address)
+		assert.Equal(t, want, egress.Barred(netip.MustParseAddr(address)), address)
 	}
 	own, err := net.InterfaceAddrs()
 	require.NoError(t, err)
 	for _, network := range own {
-		assert.True(t, barred(netip.MustParsePrefix(network.String()).Addr()), network)
+		assert.True(t, egress.Barred(netip.MustParsePrefix(network.String()).Addr()), network)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/elowend/elowen/internal/egress"
 	"github.com/elowend/elowen/internal/executor/remote"
 	"github.com/elowend/elowen/internal/fault"
 	"github.com/elowend/elowen/internal/home"
@@ -98,7 +99,7 @@ func NewPool(config Config) *Pool {
 		config.Idle = defaultIdle
 	}
 	if config.Barred == nil {
-		config.Barred = barred
+		config.Barred = egress.Barred
 	}
 	return &Pool{Config: config, cgroups: sync.OnceValue(ownCgroups), yards: map[string]*yard{}}
 }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/elowend/elowen/internal/egress"
 	"github.com/elowend/elowen/internal/executor"
 	"github.com/elowend/elowen/internal/executor/remote"
 )
@@ -119,9 +120,9 @@ func offerProxy() error {
 	} {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
-	go serveConnections(context.Background(), listener, func(_ context.Context, client net.Conn) { // until the process ends
+	go egress.ServeConnections(context.Background(), listener, func(_ context.Context, client net.Conn) { // until the process ends
 		if proxy, err := net.Dial("unix", proxyPath); err == nil {
-			splice(client, client, proxy)
+			egress.Splice(client, client, proxy)
 		}
 	})
 	return err

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/elowend/elowen/internal/egress"
 	"github.com/elowend/elowen/internal/fault"
 )
 
@@ -36,6 +37,8 @@ type Values struct {
 	RequestLogDays   float64 `json:"requestLogDays" doc:"How long the request log keeps a request. 0 is for ever."`
 
 	Plugins map[string]bool `json:"plugins" doc:"The plugins that were enabled or disabled. Any other is as its manifest says."`
+
+	NetworkAllow string `json:"networkAllow" doc:"What plugins may reach beside public addresses: hosts, host:port pairs and networks, separated by commas."`
 
 	PersonalProjectLimit int `json:"personalProjectLimit" doc:"The most personal projects of one account."`
 
@@ -80,6 +83,7 @@ func Defaults() Values {
 func (v Values) validate() error {
 	const hour = int(time.Hour / time.Millisecond)
 	return cmp.Or(
+		v.validateNetworkAllow(),
 		within("maxSteps", v.MaxSteps, 1, 100_000),
 		within("inlineLimit", v.InlineLimit, 4_000, 8_000_000),
 		within("maxStreams", v.MaxStreams, 1, 100_000),
@@ -95,6 +99,13 @@ func (v Values) validate() error {
 		within("retry.maxDelayMs", v.Retry.MaxDelayMs, 0, hour),
 		within("retry.budgetMs", v.Retry.BudgetMs, 0, 24*hour),
 	)
+}
+
+func (v Values) validateNetworkAllow() error {
+	if _, err := egress.ParseAllowList(v.NetworkAllow); err != nil {
+		return invalid("networkAllow: %v", err)
+	}
+	return nil
 }
 
 // validateTimezone is checked on writing alone: a zone that this machine lacks

@@ -7,6 +7,7 @@ import (
 	"github.com/elowend/elowen/plugins/files"
 	"github.com/elowend/elowen/plugins/help"
 	"github.com/elowend/elowen/plugins/hooks"
+	"github.com/elowend/elowen/plugins/images"
 	"github.com/elowend/elowen/plugins/mcp"
 	"github.com/elowend/elowen/plugins/memory"
 	"github.com/elowend/elowen/plugins/modes"
@@ -18,6 +19,7 @@ import (
 	"github.com/elowend/elowen/plugins/subagent"
 	"github.com/elowend/elowen/plugins/terminal"
 	"github.com/elowend/elowen/plugins/toolsearch"
+	"github.com/elowend/elowen/plugins/web"
 )
 
 // Plugins returns them in the order in which a model sees their tools.
@@ -37,6 +39,8 @@ func Plugins() []sdk.Plugin {
 		hooks.New(),
 		codemode.New(),
 		mcp.New(),
+		web.New(),
+		images.New(),
 		toolsearch.New(),
 	}
 }

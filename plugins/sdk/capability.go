@@ -46,6 +46,10 @@ type Capabilities interface {
 	ProjectFiles() (ProjectFiles, error)
 	ConversationFiles() (ConversationFiles, error)
 	API() (API, error)
+	Network() (Network, error)
+	Inference() (Inference, error)
+	// Providers is also for a plugin with a [Setting.NamesProvider].
+	Providers() (Providers, error)
 	// AgentFiles is for the bundled plugin subagent alone.
 	AgentFiles() (AgentFiles, error)
 }

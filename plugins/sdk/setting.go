@@ -11,6 +11,9 @@ type Setting struct {
 	Description string      `json:"description,omitempty"`
 	// Default holds while the value is not set. A secret has none.
 	Default any `json:"default,omitempty"`
+	// NamesProvider marks text in [Manifest.Settings] as a provider's id. The plugin
+	// reaches that one through [Providers] without the capability.
+	NamesProvider bool `json:"-"`
 	// Multiline gives a text a larger field.
 	Multiline bool `json:"multiline,omitempty"`
 	// Check, if set, can refuse a string, float64 or bool before it is saved.

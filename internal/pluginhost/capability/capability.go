@@ -28,7 +28,7 @@ type Parts struct {
 
 // For is [pluginhost.Services.Capabilities].
 func (p *Parts) For(manifest sdk.Manifest, approved bool) sdk.Capabilities {
-	return holder{plugin{p, manifest.Name}, manifest.Capabilities, approved}
+	return holder{plugin{p, manifest.Name}, manifest.Capabilities, manifest.Settings, approved}
 }
 
 // plugin is whom a capability serves.
@@ -40,6 +40,7 @@ type plugin struct {
 type holder struct {
 	plugin
 	declared []sdk.Capability
+	settings []sdk.Setting
 	approved bool
 }
 

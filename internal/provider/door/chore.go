@@ -30,10 +30,13 @@ func (d *Door) Ask(ctx context.Context, chore Chore) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	reply, err := d.Complete(ctx, Request{
+	return textOf(d.Complete(ctx, Request{
 		Model: target.Model.Ref(), Origin: usage.Origin{AccountID: chore.Payer.ID, Surface: choreSurface},
 		Lineage: chore.Lineage, Purpose: chore.Purpose, Body: OneMessage(chore.System, chore.Text), Settle: d.settleAlone(ctx),
-	})
+	}))
+}
+
+func textOf(reply *journal.Reply, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}

@@ -32,6 +32,7 @@ type Server struct {
 	requests []Request
 	refusals []Refusal
 	embedded [][]string
+	drawn    []Drawing
 	// changed is closed and replaced with each accepted request.
 	changed chan struct{}
 }
@@ -134,6 +135,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.reply(w, r, responses{}, "")
 	case isGemini && strings.HasPrefix(route, "POST /v1beta/models/") && r.URL.Query().Get("alt") == "sse":
 		s.reply(w, r, gemini{}, strings.TrimPrefix(model, "/v1beta/models/"))
+	case strings.HasPrefix(r.URL.Path, "/v1/images"):
+		s.images(w, r, route)
 	case route == "POST /v1/embeddings":
 		s.embeddings(w, r, chat{}, "")
 	case isBatch && strings.HasPrefix(route, "POST /v1beta/models/"):

@@ -155,3 +155,9 @@ func (h *Host) Restart() {
 	h.instance.Stop()
 	h.URL = h.instance.StartInProcess(h.plugins...).Client.URL
 }
+
+// Set changes the instance's own settings, such as networkAllow.
+func (h *Host) Set(values map[string]any) {
+	h.instance.T.Helper()
+	h.instance.Set(values)
+}

@@ -4028,6 +4028,8 @@ export interface components {
             maxStreams: number;
             /** @description A model names each conversation after its first exchange. */
             modelTitles: boolean;
+            /** @description What plugins may reach beside public addresses: hosts, host:port pairs and networks, separated by commas. */
+            networkAllow: string;
             /**
              * Format: int64
              * @description The most personal projects of one account.

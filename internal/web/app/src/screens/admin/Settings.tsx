@@ -37,6 +37,13 @@ const number = (name: string, label: string, hint: string): Spec => ({
 const general: Spec[] = [
   { name: "brand", type: "text", label: "Instance name", hint: "As authenticator apps show it.", fallback: "Default" },
   number("personalProjectLimit", "Personal projects", "The most that one account can have."),
+  {
+    name: "networkAllow",
+    type: "text",
+    label: "Private addresses that plugins may reach",
+    hint: "Such as wiki.internal, 127.0.0.1:8888, 10.2.0.0/16. Public addresses need no entry.",
+    fallback: "None",
+  },
   number("maxStreams", "Event streams", "The most that one account can have open."),
   {
     name: "modelTitles",
