@@ -143,7 +143,7 @@ type Users interface {
 	// Link fails if the id is another account's.
 	Link(ctx context.Context, externalID, accountID string) error
 	// Provision returns the linked account, or makes one without a password under
-	// the default preset. It works in the daemon.
+	// the default preset, with a personal project. It works in the daemon.
 	Provision(ctx context.Context, externalID, username string) (Account, error)
 }
 

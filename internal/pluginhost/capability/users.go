@@ -56,7 +56,7 @@ func (u users) Provision(ctx context.Context, externalID, username string) (sdk.
 		return sdk.Account{}, err
 	}
 	failure := u.Store.DB.Tx(ctx, func(ctx context.Context) error {
-		account, err := u.People.Create(ctx, people.NewAccount{Username: username})
+		account, err := u.People.Create(ctx, people.NewAccount{Username: username, PersonalProject: true})
 		if err != nil {
 			return err
 		}
