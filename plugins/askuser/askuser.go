@@ -26,7 +26,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "askuser", Version: "1.0.0", Description: "Ask the user questions."}
+	return sdk.Manifest{Name: "askuser", Version: "1.0.0", Label: "Questions", Description: "Ask the user questions."}
 }
 
 func (plugin) Register(host sdk.Host) error {

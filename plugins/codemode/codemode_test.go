@@ -127,4 +127,9 @@ func TestAScriptWaitsForApprovalsAndIsNotRunAgainAfterACrash(t *testing.T) {
 	told := requests[len(requests)-1].Messages[2].Results
 	require.Len(t, told, 2, "the model has the results of its own calls alone")
 	assert.Regexp(t, `(?s)^Interrupted.*1\. Bash .*echo one.*: finished\n2\. Delegate`, told[0].Text)
+
+	exported := filepath.Join(t.TempDir(), "all.jsonl")
+	require.NoError(t, os.WriteFile(exported, []byte(i.Run(i.Command("conversation", "export", c.ID, "--format", "jsonl")).Stdout), 0o600))
+	imported := i.Run(i.Command("conversation", "import", exported))
+	assert.Zero(t, imported.Code, imported.Stderr)
 }

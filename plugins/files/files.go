@@ -10,7 +10,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "files", Version: "1.0.0", Description: "Read, write and search files."}
+	return sdk.Manifest{Name: "files", Version: "1.0.0", Label: "Files", Description: "Read, write and search files."}
 }
 
 func (plugin) Register(host sdk.Host) error {

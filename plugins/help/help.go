@@ -17,7 +17,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "help", Version: "1.0.0", Description: "Search Elowen's own documentation."}
+	return sdk.Manifest{Name: "help", Version: "1.0.0", Label: "Help", Description: "Search Elowen's own documentation."}
 }
 
 func (plugin) Register(host sdk.Host) error {

@@ -19,7 +19,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "memory", Version: "1.0.0", Description: "Remember things from one conversation to the next."}
+	return sdk.Manifest{Name: "memory", Version: "1.0.0", Label: "Memory", Description: "Remember things from one conversation to the next."}
 }
 
 func (plugin) Register(host sdk.Host) error {

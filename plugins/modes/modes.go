@@ -10,7 +10,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "modes", Version: "1.0.0", Description: "Submit plans, and report on goals."}
+	return sdk.Manifest{Name: "modes", Version: "1.0.0", Label: "Plans and goals", Description: "Submit plans, and report on goals."}
 }
 
 // Neither tool needs a grant: without it, a mode that a person chose could not end.

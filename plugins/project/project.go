@@ -21,7 +21,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "project", Version: "1.0.0", Description: "List, switch, create and delete projects."}
+	return sdk.Manifest{Name: "project", Version: "1.0.0", Label: "Projects", Description: "List, switch, create and delete projects."}
 }
 
 func (plugin) Register(host sdk.Host) error {

@@ -18,7 +18,7 @@ type plugin struct {
 
 func (plugin) Manifest() sdk.Manifest {
 	return sdk.Manifest{
-		Name: "runtime-context", Version: "1.0.0",
+		Name: "runtime-context", Version: "1.0.0", Label: "Runtime context",
 		Description: "Tell the model the time, who is speaking and where its tools run.",
 	}
 }

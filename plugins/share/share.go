@@ -20,7 +20,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "share", Version: "1.0.0", Description: "Hand files and pictures to the person."}
+	return sdk.Manifest{Name: "share", Version: "1.0.0", Label: "Sharing", Description: "Hand files and pictures to the person."}
 }
 
 func (plugin) Register(host sdk.Host) error {

@@ -11,7 +11,7 @@ type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
 	return sdk.Manifest{
-		Name: "subagent", Version: "1.0.0", Description: "Delegate to sub-agents, and run workflows.",
+		Name: "subagent", Version: "1.0.0", Label: "Sub-agents", Description: "Delegate to sub-agents, and run workflows.",
 		Capabilities: []sdk.Capability{sdk.CanDelegate},
 	}
 }

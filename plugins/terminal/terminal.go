@@ -10,7 +10,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "terminal", Version: "1.0.0", Description: "Run shell commands and background processes."}
+	return sdk.Manifest{Name: "terminal", Version: "1.0.0", Label: "Terminal", Description: "Run shell commands and background processes."}
 }
 
 func (plugin) Register(host sdk.Host) error {

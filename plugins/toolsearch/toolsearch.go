@@ -26,7 +26,7 @@ func New() sdk.Plugin { return plugin{} }
 type plugin struct{}
 
 func (plugin) Manifest() sdk.Manifest {
-	return sdk.Manifest{Name: "toolsearch", Version: "1.0.0", Description: "Keep rare tools out of requests until they are needed."}
+	return sdk.Manifest{Name: "toolsearch", Version: "1.0.0", Label: "Tool search", Description: "Keep rare tools out of requests until they are needed."}
 }
 
 func (plugin) Register(host sdk.Host) error {

@@ -39,16 +39,15 @@ const test = base.extend<{ terminal: Terminal }>({
 test("the terminal chat and the browser share a conversation and its approvals", async ({ admin, stage, terminal }) => {
   const touch = (name: string) => call("Bash", { command: `touch ${name}` });
   await stage.script({ "two files": [touch("first"), touch("second"), { text: "Both are made." }] });
+  terminal.type(`Make two files${enter}`);
+  await expect.poll(terminal.text).toContain("$ touch first");
   const { items } = await stage.api.get("/conversations");
   await admin.goto(`/c/${items[0]?.id ?? ""}`);
   await expect(admin.getByRole("textbox", { name: "Message" })).toBeVisible();
   const messages = admin.getByRole("region", { name: "Messages" });
   const allow = admin.getByRole("button", { name: "Allow", exact: true });
 
-  terminal.type(`Make two files${enter}`);
   await expect(messages.getByText("Make two files")).toBeVisible();
-
-  await expect.poll(terminal.text).toContain("$ touch first");
   await allow.click();
   await expect.poll(terminal.text).toContain("$ touch second");
   expect(terminal.text()).not.toContain("$ touch first");
