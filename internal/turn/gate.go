@@ -91,7 +91,7 @@ func (r *run) gate(pending journal.PendingCall, authority access.Authority) (*ca
 	if err != nil {
 		return c.refuse("Not run: " + err.Error()), nil
 	}
-	c.hooks = r.Plugins.HooksFor(r.work, c.Name, r.mayUse)
+	c.hooks = r.Plugins.HooksFor(r.work, c.Name, r.mayUse).About(r.work, c.intent)
 	verdict := c.decide(authority)
 	if verdict.Action == access.Deny {
 		return c.refuse("Denied: " + verdict.Reason), nil

@@ -8,6 +8,7 @@ import (
 	"github.com/elowend/elowen/plugins/help"
 	"github.com/elowend/elowen/plugins/hooks"
 	"github.com/elowend/elowen/plugins/images"
+	"github.com/elowend/elowen/plugins/lsp"
 	"github.com/elowend/elowen/plugins/mcp"
 	"github.com/elowend/elowen/plugins/memory"
 	"github.com/elowend/elowen/plugins/modes"
@@ -38,6 +39,7 @@ func Plugins() []sdk.Plugin {
 		skills.New(),
 		hooks.New(),
 		codemode.New(),
+		lsp.New(),
 		mcp.New(),
 		web.New(),
 		images.New(),

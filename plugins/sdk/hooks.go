@@ -11,6 +11,8 @@ type Hooks struct {
 	// Wants picks the tools that the call hooks are for. Nil is all. It is asked for
 	// every call, so it must be quick.
 	Wants func(ctx context.Context, tool string) bool
+	// About narrows those by what the call does, and must be as quick.
+	About func(ctx context.Context, intent Intent) bool
 	// InDaemon has those calls run in the daemon, as [Spec.InDaemon] does.
 	InDaemon bool
 	// BeforeCall runs once the call is allowed. Its error is a veto, which the model reads.
