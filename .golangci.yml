@@ -76,6 +76,7 @@ linters:
             - {pkg: github.com/elowend/elowen/internal/provider, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/sandbox, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/settings, desc: higher layer}
+            - {pkg: github.com/elowend/elowen/internal/alert, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/sweep, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/usage, desc: higher layer}
             - {pkg: github.com/elowend/elowen/internal/vault, desc: higher layer}

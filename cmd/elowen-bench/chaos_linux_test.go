@@ -26,6 +26,7 @@ type plant struct {
 func plants() []plant {
 	const (
 		message  = `kind = 'input' AND payload->>'source' = 'user'`
+		firing   = `kind = 'input' AND payload->>'source' = 'plugin'`
 		summary  = `payload->>'resultId' LIKE '%.1'`
 		delivery = `payload->>'resultId' IN (SELECT id FROM delegation_calls)`
 	)
@@ -42,6 +43,10 @@ func plants() []plant {
 		{chaos.MessagesOnce, "storage_failure", `UPDATE entries SET payload = '{"outcome":"failed","code":"storage_failure"}' WHERE kind = 'end'`, nil},
 		{chaos.MessagesOnce, "stopped without cause", `UPDATE entries SET payload = '{"outcome":"stopped"}' WHERE kind = 'end'`, nil},
 		{chaos.MessagesOnce, "was acknowledged as", "", func(e *chaos.Evidence) { e.Messages[0].InputIDs = []string{"another"} }},
+		{chaos.MessagesOnce, "fired 2 times", repeat(firing), nil},
+		{chaos.MessagesOnce, "fired 0 times", remove(firing), nil},
+		{chaos.MessagesOnce, "no run tells of it", `UPDATE plugin_cron.runs SET outcome = 'missed'`, nil},
+		{chaos.MessagesOnce, "its next record is for", `UPDATE plugin_cron.runs SET due_at = due_at + interval '1 h'`, nil},
 		{chaos.ResultsOnce, "has 0 results", remove(delivery), nil},
 		{chaos.ResultsOnce, "has 2 results", repeat(delivery), nil},
 		{chaos.ResultsOnce, "has 0 results", remove(summary), nil},
@@ -65,6 +70,7 @@ func plants() []plant {
 		{chaos.NothingLeft, "still in the inbox", `UPDATE inbox SET payload = '{}'`, nil},
 		{chaos.NothingLeft, "is open", `UPDATE waits SET state = 'open'`, nil},
 		{chaos.NothingLeft, "is running", `UPDATE workflows SET status = 'running'`, nil},
+		{chaos.NothingLeft, "a run of the job", `UPDATE plugin_cron.runs SET outcome = 'running'`, nil},
 		{chaos.NothingLeft, "still listed", `INSERT INTO processes VALUES ('id', 'conversation', 'sleep', 'job', 0, 0, now())`, nil},
 		{chaos.LedgersAgree, "provider", `UPDATE usage_by_provider SET cost = cost + 1`, nil},
 		{chaos.LedgersAgree, "origin", `UPDATE usage_by_origin SET input = input + 1`, nil},

@@ -92,7 +92,7 @@ func (t *trial) setUp(ctx context.Context) (err error) {
 	}
 	t.users.API.Store(t.api)
 	retry := map[string]int{"maxAttempts": 20, "baseDelayMs": 20, "maxDelayMs": 200, "budgetMs": 60_000}
-	return errors.Join(t.set(ctx, map[string]any{"retry": retry}), os.WriteFile(t.marksPath(), nil, 0o600))
+	return errors.Join(t.set(ctx, map[string]any{"retry": retry}), os.WriteFile(t.marksPath(), nil, 0o600), t.users.AddSchedules(ctx))
 }
 
 func (t *trial) pairBehindRelay(ctx context.Context) (err error) {
@@ -118,10 +118,12 @@ func (t *trial) run(ctx context.Context) error {
 		group.Go(func() error { return t.users.Work(working, person+1, enough) })
 	}
 	group.Go(func() error {
-		defer close(enough)
 		err := t.causeFaults(working)
-		time.AfterFunc(recoveryLimit, giveUp)
-		return err
+		close(enough)
+		if time.AfterFunc(recoveryLimit, giveUp); err != nil {
+			return err
+		}
+		return t.users.PauseSchedules(working)
 	})
 	if err := group.Wait(); patient.Err() != nil {
 		return fmt.Errorf("the work did not end within %s of the last fault", recoveryLimit)

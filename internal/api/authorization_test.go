@@ -38,6 +38,11 @@ func authorizationRows() []row {
 		on("DELETE /settings/plugins/gone", administrators, 204),
 		on("POST /vault/rotate", administrators, 200),
 
+		on("GET /alerts", anyAccount, 200).given("alert").showsOnly(theOwner),
+		on("POST /alerts/$alert/dismiss", owners("alert"), 204),
+		on("POST /alerts/dismiss", anyAccount, 204),
+		on("GET /alerts/problems", administrators, 200),
+
 		on("POST /auth/login", anyone, 204).with(`{"username":"$newcomerName","password":"$newcomerPassword"}`),
 		on("POST /auth/setup", anyone, 204).with(`{"token":"$setupToken","password":"a long password"}`),
 		on("POST /auth/logout", anyAccount, 204),

@@ -77,6 +77,7 @@ func (s *scene) things() map[string]func() string {
 		"rule":       owners("/rules", object{"tool": "Bash", "command": theOwner, "action": "deny"}),
 		"token":      owners("/auth/tokens", object{"name": theOwner}),
 		"heading":    s.setHeading,
+		"alert":      s.newAlert,
 
 		"memory":        s.newMemory,
 		"otherMemory":   s.newMemory,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/elowend/elowen/internal/access"
@@ -72,6 +73,12 @@ func viewPlugin(ctx context.Context, status pluginhost.Status, to accounts.Accou
 	if status.Page != nil && status.Running && hasPlugin {
 		if view.Page = (&contract.PluginPage{Title: status.Page.Title}); status.Page.Files != nil {
 			view.Page.URL = pluginPrefix + status.Name + pluginhost.PagePath
+		}
+		if count := status.Page.Badge; count != nil {
+			_ = pluginhost.Protect(func() (err error) { // the list is of use without it
+				view.Page.Badge, err = count(ctx, strconv.FormatInt(to.ID, 10))
+				return err
+			})
 		}
 	}
 	return view

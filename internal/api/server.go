@@ -119,6 +119,7 @@ func New(config Config) *Server {
 	s.userRoutes()
 	s.presetRoutes()
 	s.auditRoutes()
+	s.alertRoutes()
 	s.requestRoutes()
 	s.retentionRoutes()
 	s.transferRoutes()

@@ -26,7 +26,7 @@ func (s *Server) streamRoutes() {
 		responses: s.eventResponses(map[string]any{
 			contract.EventConversation: contract.Conversation{}, contract.EventDeleted: contract.Ref{},
 			contract.EventUsage: contract.Object{}, contract.EventRetryPolicy: contract.Revision{}, contract.EventComputer: contract.Connection{},
-			contract.EventProject: contract.Ref{},
+			contract.EventProject: contract.Ref{}, contract.EventAlerts: contract.Object{},
 		}),
 	}, s.followAccount)
 }
@@ -60,6 +60,8 @@ func (f accountFeed) relay(ctx context.Context, out *eventWriter, batch []events
 		}
 		told[event] = true
 		switch e := event.(type) {
+		case events.AlertsChanged:
+			out.add(contract.EventAlerts, "", contract.Object{})
 		case events.UsageChanged:
 			out.add(contract.EventUsage, "", contract.Object{})
 		case events.ComputerChanged:

@@ -3,6 +3,7 @@ package chaos
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -78,7 +79,7 @@ func Check(ctx context.Context, db Database, evidence Evidence) (Verdict, error)
 	for _, stray := range c.Strays {
 		c.violate(NothingLeft, "a process is left: %s", stray)
 	}
-	err := c.checkTables(ctx, db)
+	err := errors.Join(c.checkSchedules(ctx, db), c.checkTables(ctx, db))
 	slices.SortStableFunc(c.Violations, func(a, b Violation) int { return cmp.Compare(a.Rule, b.Rule) })
 	return c.Verdict, err
 }

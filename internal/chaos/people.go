@@ -31,7 +31,8 @@ type Message struct {
 
 // Account is what people know of a run, without looking at the database.
 type Account struct {
-	Messages []Message
+	Messages  []Message
+	Schedules []Schedule
 	// Stopped holds the conversations for which a stop was asked.
 	Stopped map[string]bool
 }

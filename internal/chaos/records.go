@@ -34,6 +34,7 @@ type entry struct {
 
 	ID, ClientID, CallID, ResultID string
 	Source, Text, Outcome, Code    string
+	About                          string
 	IsError                        bool
 	Blocks                         []struct {
 		Text string

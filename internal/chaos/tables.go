@@ -17,6 +17,7 @@ const (
 		 WHERE title_tries > 0 AND title <> '' AND status = 'idle' AND title_due_at <= now()
 		UNION ALL SELECT format('the workflow %s is running', id) FROM workflows WHERE status = 'running'
 		UNION ALL SELECT format('the node %s is %s', id, status) FROM workflow_nodes WHERE status IN ('pending', 'waiting', 'running')
+		UNION ALL SELECT format('a run of the job %s is open', job_id) FROM plugin_cron.runs WHERE outcome = 'running'
 		UNION ALL SELECT format('the process %s of %s is still listed', pid, conversation_id) FROM processes
 		UNION ALL SELECT format('the sub-agent %s has no call', id) FROM conversations c
 		 WHERE parent_id IS NOT NULL AND NOT EXISTS (SELECT FROM delegation_calls WHERE child_id = c.id)

@@ -70,6 +70,8 @@ func (e Envelope) open() (Event, error) {
 		return decode[Notice](e.Event)
 	case "events.PluginSignal":
 		return decode[PluginSignal](e.Event)
+	case "events.AlertsChanged":
+		return AlertsChanged{}, nil
 	case "events.UsageChanged":
 		return UsageChanged{}, nil
 	}

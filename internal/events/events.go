@@ -63,6 +63,9 @@ type Notice struct{ Code, Message string }
 // UsageChanged says that an account's ledgers have moved.
 type UsageChanged struct{}
 
+// AlertsChanged says that an account's alerts may be different.
+type AlertsChanged struct{}
+
 // RetryPolicyChanged says that the retry policy has a new revision.
 type RetryPolicyChanged struct{ Revision int64 }
 
@@ -82,6 +85,7 @@ type Revoked struct {
 	Login bool
 }
 
+func (AlertsChanged) event()      {}
 func (ComputerChanged) event()    {}
 func (ProjectChanged) event()     {}
 func (PluginSignal) event()       {}

@@ -55,6 +55,7 @@ const (
 	SourceWorkflow Source = "workflow"
 	SourceShell    Source = "shell"   // a person's "!command", which its [Command] follows
 	SourceGoal     Source = "goal"    // the next turn towards a goal
+	SourcePlugin   Source = "plugin"  // a prompt of a plugin's, such as a schedule's
 	SourceCompact  Source = "compact" // a request for a summary, which is only ever queued
 	SourceImport   Source = "import"  // all before it came from a file, and sets up nothing here
 	SourceMove     Source = "move"    // the conversation works elsewhere from here on

@@ -59,6 +59,7 @@ type offers struct {
 	daemons        []service
 	checks         []check
 	controls       map[string]sdk.Control
+	notifiers      []sdk.Notifier
 	cleanups       []sdk.ProjectCleanup
 	accountCleanup []func(context.Context, string) error
 	routes         []Route

@@ -20,6 +20,7 @@ sql:
         emit_pointers_for_null_types: true
         omit_unused_structs: true
         omit_sqlc_version: true
+  - {<<: *repository, queries: alerts/queries.sql, gen: {go: {<<: *options, out: alerts/internal/query}}}
   - {<<: *repository, queries: attachments/queries.sql, gen: {go: {<<: *options, out: attachments/internal/query}}}
   - {<<: *repository, queries: archives/queries.sql, gen: {go: {<<: *options, out: archives/internal/query}}}
   - {<<: *repository, queries: imports/queries.sql, gen: {go: {<<: *options, out: imports/internal/query}}}

@@ -5,6 +5,7 @@ package store
 import (
 	"github.com/elowend/elowen/internal/db"
 	"github.com/elowend/elowen/internal/store/accounts"
+	"github.com/elowend/elowen/internal/store/alerts"
 	"github.com/elowend/elowen/internal/store/archives"
 	"github.com/elowend/elowen/internal/store/artifacts"
 	"github.com/elowend/elowen/internal/store/attachments"
@@ -48,6 +49,7 @@ type Store struct {
 	DB *db.DB
 
 	Accounts       *accounts.Store
+	Alerts         *alerts.Store
 	Archives       *archives.Store
 	Artifacts      *artifacts.Store
 	Attachments    *attachments.Store
@@ -91,6 +93,7 @@ func New(database *db.DB) *Store {
 	return &Store{
 		DB:             database,
 		Accounts:       accounts.New(database),
+		Alerts:         alerts.New(database),
 		Archives:       archives.New(database),
 		Artifacts:      artifacts.New(database),
 		Attachments:    attachments.New(database),

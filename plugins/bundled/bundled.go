@@ -3,7 +3,9 @@ package bundled
 
 import (
 	"github.com/elowend/elowen/plugins/askuser"
+	"github.com/elowend/elowen/plugins/changelog"
 	"github.com/elowend/elowen/plugins/codemode"
+	"github.com/elowend/elowen/plugins/cron"
 	"github.com/elowend/elowen/plugins/files"
 	"github.com/elowend/elowen/plugins/help"
 	"github.com/elowend/elowen/plugins/hooks"
@@ -19,6 +21,7 @@ import (
 	"github.com/elowend/elowen/plugins/skills"
 	"github.com/elowend/elowen/plugins/subagent"
 	"github.com/elowend/elowen/plugins/terminal"
+	"github.com/elowend/elowen/plugins/todo"
 	"github.com/elowend/elowen/plugins/toolsearch"
 	"github.com/elowend/elowen/plugins/web"
 )
@@ -36,6 +39,9 @@ func Plugins() []sdk.Plugin {
 		memory.New(),
 		help.New(),
 		modes.New(),
+		todo.New(),
+		cron.New(),
+		changelog.New(),
 		skills.New(),
 		hooks.New(),
 		codemode.New(),

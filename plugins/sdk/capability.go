@@ -38,6 +38,8 @@ var ErrNoCapability = errors.New("the plugin lacks a capability")
 type Capabilities interface {
 	DB() (DB, error)
 	Stores() (Stores, error)
+	Alerts() (Alerts, error)
+	Conversations() (Conversations, error)
 	Usage() (Usage, error)
 	Users() (Users, error)
 	Git() (Git, error)

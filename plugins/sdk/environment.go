@@ -49,6 +49,9 @@ type Environment interface {
 
 	// ShowCard is [Conversation.ShowCard] outside a turn, for a conversation of that account.
 	ShowCard(ctx context.Context, accountID, conversationID, key string, card *Card) error
+	// Notify puts a notification behind an account's bell, and hands it to the
+	// notifiers of that account's plugins. It can be part of a [DB.Tx].
+	Notify(ctx context.Context, accountID string, notification Notification) error
 	// Publish tells an account's clients, and [Environment.Events], that something of
 	// the plugin's is different. The names of the host's own events are refused.
 	Publish(accountID, name string) error

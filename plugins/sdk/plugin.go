@@ -101,6 +101,8 @@ type Registrar interface {
 	AddCheck(name string, check func(ctx context.Context) error)
 	// AddControl offers other plugins an operation: see [Environment.Control].
 	AddControl(name string, control Control)
+	// AddNotifier adds a target for what [Environment.Notify] sends, in any process.
+	AddNotifier(notifier Notifier)
 
 	// AddProjectCleanup makes the plugin a participant in deleting a project.
 	AddProjectCleanup(cleanup ProjectCleanup)
@@ -139,4 +141,7 @@ type Page struct {
 	// call the plugin's routes as the person. Scripts and styles must be files.
 	// Without Files, the web app has the screen built in.
 	Files fs.FS
+	// Badge, if set, counts what is new for an account, beside the title. It is
+	// asked again after [Environment.Publish].
+	Badge func(ctx context.Context, accountID string) (int, error)
 }

@@ -18,6 +18,7 @@ const (
 const (
 	EventConversation = "conversation" // Conversation
 	EventUsage        = "usage"        // an empty object
+	EventAlerts       = "alerts"       // an empty object: list them again
 	EventComputer     = "computer"     // Connection
 	EventProject      = "project"      // Ref: list the projects again
 	EventPlugin       = "plugin"       // PluginSignal

@@ -55,6 +55,7 @@ type Plugin struct {
 type PluginPage struct {
 	Title string `json:"title"`
 	URL   string `json:"url,omitempty" doc:"What to show in a frame. Absent for a screen that the app has built in."`
+	Badge int    `json:"badge,omitempty" doc:"How much is new there."`
 }
 
 // PluginSwitch enables or disables a plugin.

@@ -8,6 +8,8 @@ INSERT INTO plugin_migrations (plugin, version, checksum) VALUES (@plugin, @vers
 WITH migrations AS (DELETE FROM plugin_migrations m WHERE m.plugin = @plugin),
      identities AS (DELETE FROM plugin_identities i WHERE i.plugin = @plugin),
      shown AS (DELETE FROM cards c WHERE c.plugin = @plugin),
+     raised AS (DELETE FROM alerts a WHERE a.source = 'plugin:' || @plugin),
+     keyed AS (DELETE FROM plugin_conversations k WHERE k.plugin = @plugin),
      settings AS (DELETE FROM plugin_settings p WHERE p.plugin = @plugin)
 DELETE FROM secrets s WHERE s.scope = @plugin;
 
@@ -31,3 +33,13 @@ SELECT account_id FROM deleted_accounts WHERE NOT (@plugin::text = ANY(cleaned_b
 
 -- name: NoteCleaned :exec
 UPDATE deleted_accounts SET cleaned_by = array_append(cleaned_by, @plugin::text) WHERE account_id = @account_id;
+
+-- name: Conversation :many
+SELECT conversation_id FROM plugin_conversations WHERE plugin = @plugin AND account_id = @account_id AND key = @key;
+
+-- name: KeyConversation :one
+INSERT INTO plugin_conversations AS p (plugin, account_id, key, conversation_id) VALUES (@plugin, @account_id, @key, @conversation_id)
+ON CONFLICT (plugin, account_id, key) DO UPDATE SET key = p.key RETURNING conversation_id;
+
+-- name: ReleaseConversation :exec
+DELETE FROM plugin_conversations WHERE plugin = @plugin AND account_id = @account_id AND key = @key;

@@ -31,10 +31,42 @@ func (q *Queries) Checksums(ctx context.Context, plugin string) ([][]byte, error
 	return items, nil
 }
 
+const conversation = `-- name: Conversation :many
+SELECT conversation_id FROM plugin_conversations WHERE plugin = $1 AND account_id = $2 AND key = $3
+`
+
+type ConversationParams struct {
+	Plugin    string
+	AccountID int64
+	Key       string
+}
+
+func (q *Queries) Conversation(ctx context.Context, arg ConversationParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, conversation, arg.Plugin, arg.AccountID, arg.Key)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var conversation_id string
+		if err := rows.Scan(&conversation_id); err != nil {
+			return nil, err
+		}
+		items = append(items, conversation_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const forget = `-- name: Forget :exec
 WITH migrations AS (DELETE FROM plugin_migrations m WHERE m.plugin = $1),
      identities AS (DELETE FROM plugin_identities i WHERE i.plugin = $1),
      shown AS (DELETE FROM cards c WHERE c.plugin = $1),
+     raised AS (DELETE FROM alerts a WHERE a.source = 'plugin:' || $1),
+     keyed AS (DELETE FROM plugin_conversations k WHERE k.plugin = $1),
      settings AS (DELETE FROM plugin_settings p WHERE p.plugin = $1)
 DELETE FROM secrets s WHERE s.scope = $1
 `
@@ -62,6 +94,30 @@ func (q *Queries) Hold(ctx context.Context, arg HoldParams) (int64, error) {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const keyConversation = `-- name: KeyConversation :one
+INSERT INTO plugin_conversations AS p (plugin, account_id, key, conversation_id) VALUES ($1, $2, $3, $4)
+ON CONFLICT (plugin, account_id, key) DO UPDATE SET key = p.key RETURNING conversation_id
+`
+
+type KeyConversationParams struct {
+	Plugin         string
+	AccountID      int64
+	Key            string
+	ConversationID string
+}
+
+func (q *Queries) KeyConversation(ctx context.Context, arg KeyConversationParams) (string, error) {
+	row := q.db.QueryRow(ctx, keyConversation,
+		arg.Plugin,
+		arg.AccountID,
+		arg.Key,
+		arg.ConversationID,
+	)
+	var conversation_id string
+	err := row.Scan(&conversation_id)
+	return conversation_id, err
 }
 
 const link = `-- name: Link :one
@@ -138,6 +194,21 @@ type ReleaseParams struct {
 
 func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
 	_, err := q.db.Exec(ctx, release, arg.Name, arg.Holder)
+	return err
+}
+
+const releaseConversation = `-- name: ReleaseConversation :exec
+DELETE FROM plugin_conversations WHERE plugin = $1 AND account_id = $2 AND key = $3
+`
+
+type ReleaseConversationParams struct {
+	Plugin    string
+	AccountID int64
+	Key       string
+}
+
+func (q *Queries) ReleaseConversation(ctx context.Context, arg ReleaseConversationParams) error {
+	_, err := q.db.Exec(ctx, releaseConversation, arg.Plugin, arg.AccountID, arg.Key)
 	return err
 }
 

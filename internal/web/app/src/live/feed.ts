@@ -10,10 +10,12 @@ const outdated: Record<string, string[]> = {
   deleted: ["/conversations", "/waits"],
   computer: ["/projects", "/computers"],
   project: ["/projects", "/projects/{id}/deletion", "/computers", "/conversations"],
-  plugin: [pluginQueries],
+  alerts: ["/alerts"],
+  plugin: [pluginQueries, "/plugins"],
   usage: ["/usage", "/me", "/conversations/{id}", "/conversations/{id}/children"],
   // The feed cannot be resumed, so anything may have changed before it opened.
   open: [
+    "/alerts",
     pluginQueries,
     "/conversations",
     "/waits",

@@ -7,6 +7,6 @@ export function PluginPlaces() {
   const plugins = useGet("/plugins").data?.items ?? [];
   return plugins.map(
     ({ name, icon, page }) =>
-      page && <Place key={name} href={`/p/${name}`} label={page.title} icon={Puzzle} svg={icon} />,
+      page && <Place key={name} href={`/p/${name}`} label={page.title} icon={Puzzle} svg={icon} badge={page.badge} />,
   );
 }

@@ -13,6 +13,7 @@ const Memory = lazy(() => import("@/screens/memory"));
 const Help = lazy(() => import("@/screens/help"));
 const Usage = lazy(() => import("@/screens/usage"));
 const Account = lazy(() => import("@/screens/account"));
+const Alerts = lazy(() => import("@/screens/alerts"));
 const PluginScreen = lazy(() => import("@/screens/plugins"));
 const Admin = lazy(() => import("@/screens/admin"));
 
@@ -29,6 +30,7 @@ export function Routes() {
           <Route path="/projects/:id?" component={Projects} />
           <Route path="/memory/*?" component={Memory} />
           <Route path="/help" component={Help} />
+          <Route path="/alerts" component={Alerts} />
           <Route path="/p/:name/*?" component={PluginScreen} />
           <Route path="/usage" component={Usage} />
           <Route path="/account/*?" component={Account} />

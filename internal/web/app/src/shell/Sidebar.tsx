@@ -2,6 +2,7 @@ import { Brain, ChartColumn, Folder, House, Search, Settings, SquarePen } from "
 import { useMe } from "@/api";
 import { Logo } from "@/ui";
 import { AccountMenu } from "./AccountMenu";
+import { Bell } from "./Bell";
 import { ConversationList } from "./ConversationList";
 import { Place } from "./Place";
 import { PluginPlaces } from "./PluginPlaces";
@@ -16,6 +17,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
       <div className={styles.brand}>
         <Logo size={24} />
         Elowen
+        <Bell />
       </div>
       <Place href="/new" icon={SquarePen} label="New conversation" />
       <button type="button" className={styles.item} onClick={onSearch}>

@@ -7,6 +7,8 @@ import styles from "./Frame.module.css";
 
 /** The screens of bundled plugins, by the plugin's name. Each loads lazily. */
 const builtIn: Partial<Record<string, ComponentType>> = {
+  changelog: lazy(() => import("./Changelog")),
+  cron: lazy(() => import("./cron")),
   mcp: lazy(() => import("./Mcp")),
   skills: lazy(() => import("./Skills")),
 };

@@ -1,0 +1,2 @@
+/** The colour of each severity. */
+export const tones = { info: "info", warning: "warning", critical: "danger" } as const;
