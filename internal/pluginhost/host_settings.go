@@ -9,15 +9,23 @@ import (
 	"github.com/elowend/elowen/internal/store/pluginsettings"
 )
 
+// reading reads from one snapshot, or else in the plugin's own transaction.
+func (h *host) reading(ctx context.Context, read func(context.Context) error) error {
+	if h.store().DB.InTransaction(ctx) {
+		return read(ctx)
+	}
+	return h.store().DB.Snapshot(ctx, read)
+}
+
 func (h *host) Settings(ctx context.Context, into any) error {
-	return h.services.Settings.Store.DB.Snapshot(ctx, func(ctx context.Context) error {
+	return h.reading(ctx, func(ctx context.Context) error {
 		return h.resolve(ctx, into, pluginsettings.Key{Layer: pluginsettings.Instance})
 	})
 }
 
 func (h *host) AccountSettings(ctx context.Context, accountID string, into any) error {
 	id, store := AccountID(accountID), h.store()
-	return store.DB.Snapshot(ctx, func(ctx context.Context) error {
+	return h.reading(ctx, func(ctx context.Context) error {
 		account, err := store.Accounts.Get(ctx, id)
 		if err != nil {
 			return err

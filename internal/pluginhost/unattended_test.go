@@ -62,7 +62,7 @@ func TestConversationsWorkWhenDeclared(t *testing.T) {
 	require.ErrorIs(t, err, sdk.ErrNotGranted)
 	_, err = own.Open(ctx, "1", "bolder", sdk.ConversationOptions{Within: id, AcceptEdits: true})
 	require.ErrorIs(t, err, sdk.ErrRefused)
-	i.Call(http.MethodPatch, "/conversations/"+id, object{"planMode": true}, nil)
+	i.Call(http.MethodPatch, "/conversations/"+id, object{"mode": "plan"}, nil)
 	_, err = own.Open(ctx, "1", "freer", sdk.ConversationOptions{Within: id})
 	require.ErrorContains(t, err, "read-only")
 

@@ -155,6 +155,8 @@ func TestAWebhookNeedsItsSecretAndTakesADeliveryOnce(t *testing.T) {
 	assert.Equal(t, 409, post(j.URL, "Authorization", bearer))
 	s.Call(http.MethodPost, j.path()+"/secret", nil, nil)
 	assert.Equal(t, 401, post(j.URL, "Authorization", bearer))
+	s.Call(http.MethodDelete, j.path(), nil, nil)
+	assert.Empty(t, list[job](s, jobsPath))
 }
 
 func TestJobsAreTheirOwnersAndGoWithTheirProjectAndAccount(t *testing.T) {

@@ -68,7 +68,7 @@ func TestAModelGivesAJobNoMoreThanItHas(t *testing.T) {
 	assert.Contains(t, call(asking, "CronAdd", want(write, true)), "only the person can allow that")
 	assert.Contains(t, call(yolo, "CronAdd", object{"name": "n", "schedule": "every 1h", "prompt": "p", "budget": 11}), "more than $10")
 	planning := s.Converse(contract.NewConversation{Yolo: true})
-	s.Call(http.MethodPatch, planning.Path(""), object{"planMode": true}, nil)
+	s.Call(http.MethodPatch, planning.Path(""), object{"mode": "plan"}, nil)
 	assert.Regexp(t, "read-only|no tool named", call(planning, "CronAdd", want(write, false)))
 	require.Empty(t, list[job](s, jobsPath))
 
