@@ -37,7 +37,7 @@ func TestConversationsWorkWhenDeclared(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, id, again)
 
-	prompt := sdk.Prompt{Key: "monday", About: "a test", Text: "Report."}
+	prompt := sdk.Errand{Key: "monday", About: "a test", Text: "Report."}
 	require.EqualError(t, db.Tx(ctx, func(ctx context.Context) error {
 		_, err := own.Send(ctx, "1", "daily", prompt)
 		return errors.Join(err, errors.New("roll back"))

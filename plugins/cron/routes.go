@@ -147,7 +147,7 @@ func (s *service) runNow(r sdk.Request, _ struct{}) (any, error) {
 	} else if j.kind == wakeup {
 		return nil, conflict("wakeup", "a wake-up can only be removed")
 	}
-	return nil, s.trigger(r.Context(), j, sdk.Prompt{Key: j.id + ":now:" + newID(), About: j.name + ", run by its owner", Text: j.prompt})
+	return nil, s.trigger(r.Context(), j, sdk.Errand{Key: j.id + ":now:" + newID(), About: j.name + ", run by its owner", Text: j.prompt})
 }
 
 func (s *service) replaceSecret(r sdk.Request, _ struct{}) (any, error) {
@@ -170,7 +170,7 @@ func (s *service) withNewSecret(ctx context.Context, j *job) (view, error) {
 }
 
 // trigger fires a job outside its schedule. The prompt joins a run that is under way.
-func (s *service) trigger(ctx context.Context, seen *job, prompt sdk.Prompt) error {
+func (s *service) trigger(ctx context.Context, seen *job, prompt sdk.Errand) error {
 	const maxOpenRuns = 20
 	if err := s.reopen(ctx, seen); err != nil {
 		return err

@@ -25,7 +25,7 @@ func (s *service) reopen(ctx context.Context, j *job) error {
 }
 
 // fire queues a locked job's prompt and opens its run, unless the key has been used.
-func (s *service) fire(ctx context.Context, j *job, due time.Time, prompt sdk.Prompt) (fresh bool, _ error) {
+func (s *service) fire(ctx context.Context, j *job, due time.Time, prompt sdk.Errand) (fresh bool, _ error) {
 	conversation, err := s.conversations.Look(ctx, j.accountID, j.id)
 	if err != nil {
 		return false, err

@@ -140,7 +140,7 @@ func (s *service) advance(ctx context.Context, j *job, zone *time.Location, busy
 	if j.plan(times, due, zone); tooLate {
 		return nil
 	}
-	_, err = s.fire(ctx, j, due, sdk.Prompt{
+	_, err = s.fire(ctx, j, due, sdk.Errand{
 		Key: j.id + ":" + strconv.FormatInt(due.Unix(), 10), About: j.name + ", due " + due.In(zone).Format(time.RFC3339), Text: j.prompt,
 	})
 	if errors.Is(err, sdk.ErrRefused) {
@@ -154,7 +154,7 @@ func (s *service) advance(ctx context.Context, j *job, zone *time.Location, busy
 
 // wake sends a wake-up, however late it is, and removes it.
 func (s *service) wake(ctx context.Context, j *job) error {
-	_, err := s.conversations.Send(ctx, j.accountID, j.id, sdk.Prompt{Key: j.id, About: "the wake-up that you asked for", Text: j.prompt})
+	_, err := s.conversations.Send(ctx, j.accountID, j.id, sdk.Errand{Key: j.id, About: "the wake-up that you asked for", Text: j.prompt})
 	if errors.Is(err, sdk.ErrNotGranted) {
 		err = s.Notify(ctx, j.accountID, sdk.Notification{Message: "A wake-up was dropped, because you could not use schedules then: " + j.name})
 	}

@@ -62,7 +62,7 @@ func (s *service) acceptDelivery(r *http.Request) error {
 		return conflict("job_paused", "the job is paused")
 	}
 	delivery := sha256.Sum256([]byte(cmp.Or(r.Header.Get("Idempotency-Key"), r.Header.Get("X-GitHub-Delivery"), newID())))
-	return s.trigger(r.Context(), j, sdk.Prompt{
+	return s.trigger(r.Context(), j, sdk.Errand{
 		Key: j.id + ":" + hex.EncodeToString(delivery[:]), About: j.name + ", called by its webhook", Text: j.prompt + quotePayload(body),
 	})
 }

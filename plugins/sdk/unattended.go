@@ -21,9 +21,9 @@ type Conversations interface {
 	Open(ctx context.Context, accountID, key string, options ConversationOptions) (string, error)
 	// Adopt gives a key to the conversation of a call, which is not a sub-agent's.
 	Adopt(ctx context.Context, call Call, key string) error
-	// Send queues a prompt, and reports false if its key was accepted before. It
+	// Send queues an errand, and reports false if its key was accepted before. It
 	// joins a turn that is under way.
-	Send(ctx context.Context, accountID, key string, prompt Prompt) (bool, error)
+	Send(ctx context.Context, accountID, key string, errand Errand) (bool, error)
 	// Look says how a conversation stands. In a transaction, nothing is added to it
 	// before that ends.
 	Look(ctx context.Context, accountID, key string) (Standing, error)
@@ -45,8 +45,8 @@ type ConversationOptions struct {
 	Within string
 }
 
-// Prompt is what begins an unattended turn.
-type Prompt struct {
+// Errand is the prompt that begins an unattended turn.
+type Errand struct {
 	// Key is accepted once in a conversation, for good.
 	Key string
 	// About is a line on where it comes from. Text has at most 1 MiB.

@@ -139,7 +139,7 @@ func (u unattended) Adopt(ctx context.Context, call sdk.Call, key string) error 
 	return err
 }
 
-func (u unattended) Send(ctx context.Context, accountID, key string, prompt sdk.Prompt) (fresh bool, _ error) {
+func (u unattended) Send(ctx context.Context, accountID, key string, prompt sdk.Errand) (fresh bool, _ error) {
 	if err := checkName("prompt's key", prompt.Key); err != nil {
 		return false, refusal{err}
 	} else if strings.TrimSpace(prompt.Text) == "" || len(prompt.Text) > turn.MaxTextBytes {
