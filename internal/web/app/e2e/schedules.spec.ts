@@ -1,7 +1,10 @@
 import { expect, inspect, test } from "./harness";
 import { button, confirm, field, fill, submit } from "./harness/forms";
 
-test("a job is added and run, its answer reaches the bell, and the changelog is read", async ({ admin: page, stage }) => {
+test("a job is added and run, its answer reaches the bell, and the changelog is read", async ({
+  admin: page,
+  stage,
+}) => {
   await stage.script({ "Count the ships.": [{ text: "There are seven." }] });
   const nav = page.getByRole("navigation", { name: "Main" });
   const dialog = page.getByRole("dialog");

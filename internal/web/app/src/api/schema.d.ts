@@ -4,6 +4,77 @@
  */
 
 export interface paths {
+    "/api/v1/alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your alerts, the worst and newest first */
+        get: operations["listAlerts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Dismiss all your alerts */
+        post: operations["dismissAlerts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/problems": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count the problems by source and category
+         * @description For administrators.
+         */
+        get: operations["listProblems"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/{id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Dismiss an alert for yourself */
+        post: operations["dismissAlert"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/audit": {
         parameters: {
             query?: never;
@@ -2318,6 +2389,23 @@ export interface components {
             label: string;
             value: string;
         };
+        Alert: {
+            id: string;
+            /** @description A path in the web app. */
+            link?: string;
+            message: string;
+            /** @enum {string} */
+            scope: "account" | "project" | "administrators";
+            /** @enum {string} */
+            severity: "info" | "warning" | "critical";
+            /**
+             * Format: date-time
+             * @description When it first showed, or last got worse.
+             */
+            shownAt: string;
+            /** @description What has raised it, such as plugin:cron. */
+            source: string;
+        };
         Answer: {
             selected?: string[] | null;
             text?: string;
@@ -2740,6 +2828,11 @@ export interface components {
             name: string;
             needsKey: boolean;
         };
+        ListAlert: {
+            items: components["schemas"]["Alert"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
         ListAuditRecord: {
             items: components["schemas"]["AuditRecord"][];
             /** @description The cursor of the next page, or null on the last. */
@@ -2832,6 +2925,11 @@ export interface components {
         };
         ListPreset: {
             items: components["schemas"]["Preset"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListProblemCount: {
+            items: components["schemas"]["ProblemCount"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
@@ -3394,6 +3492,11 @@ export interface components {
             version: string;
         };
         PluginPage: {
+            /**
+             * Format: int64
+             * @description How much is new there.
+             */
+            badge?: number;
             title: string;
             /** @description What to show in a frame. Absent for a screen that the app has built in. */
             url?: string;
@@ -3460,6 +3563,12 @@ export interface components {
             /** Format: int64 */
             status: number;
             title: string;
+        };
+        ProblemCount: {
+            category: string;
+            /** Format: int64 */
+            count: number;
+            source: string;
         };
         Process: {
             command: string;
@@ -4156,6 +4265,7 @@ export interface components {
 }
 export type Accepted = components['schemas']['Accepted'];
 export type Action = components['schemas']['Action'];
+export type Alert = components['schemas']['Alert'];
 export type Answer = components['schemas']['Answer'];
 export type Attachment = components['schemas']['Attachment'];
 export type AuditRecord = components['schemas']['AuditRecord'];
@@ -4201,6 +4311,7 @@ export type Image = components['schemas']['Image'];
 export type InstanceSettings = components['schemas']['InstanceSettings'];
 export type IssuedToken = components['schemas']['IssuedToken'];
 export type KnownProvider = components['schemas']['KnownProvider'];
+export type ListAlert = components['schemas']['ListAlert'];
 export type ListAuditRecord = components['schemas']['ListAuditRecord'];
 export type ListCategory = components['schemas']['ListCategory'];
 export type ListChangedFile = components['schemas']['ListChangedFile'];
@@ -4220,6 +4331,7 @@ export type ListMessage = components['schemas']['ListMessage'];
 export type ListModel = components['schemas']['ListModel'];
 export type ListPlugin = components['schemas']['ListPlugin'];
 export type ListPreset = components['schemas']['ListPreset'];
+export type ListProblemCount = components['schemas']['ListProblemCount'];
 export type ListProject = components['schemas']['ListProject'];
 export type ListProjectSnapshot = components['schemas']['ListProjectSnapshot'];
 export type ListProvider = components['schemas']['ListProvider'];
@@ -4280,6 +4392,7 @@ export type PrefixBreak = components['schemas']['PrefixBreak'];
 export type Preset = components['schemas']['Preset'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
+export type ProblemCount = components['schemas']['ProblemCount'];
 export type Process = components['schemas']['Process'];
 export type Project = components['schemas']['Project'];
 export type ProjectSnapshot = components['schemas']['ProjectSnapshot'];
@@ -4343,6 +4456,120 @@ export type Workflow = components['schemas']['Workflow'];
 export type WorkflowNode = components['schemas']['WorkflowNode'];
 export type $defs = Record<string, never>;
 export interface operations {
+    listAlerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListAlert"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    dismissAlerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listProblems: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListProblemCount"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    dismissAlert: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     listAudit: {
         parameters: {
             query?: {
@@ -6754,6 +6981,13 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": {
+                        data: {
+                            [key: string]: unknown;
+                        };
+                        /** @enum {string} */
+                        event: "alerts";
+                        id?: string;
+                    } | {
                         data: components["schemas"]["Connection"];
                         /** @enum {string} */
                         event: "computer";

@@ -22,7 +22,10 @@ export function Place({ href, label, icon: Icon, svg, badge }: Props) {
       <Icon aria-hidden style={mask ? { mask, background: "currentColor", stroke: "none" } : undefined} />
       {label}
       {!!badge && (
-<span className={styles.count}><Badge tone="info">{badge}</Badge></span>)}
+        <span className={styles.count}>
+          <Badge tone="info">{badge}</Badge>
+        </span>
+      )}
     </Link>
   );
 }

@@ -110,7 +110,11 @@ export function JobForm({ job, onClose }: { job?: Job; onClose: () => void }) {
           </Select>
         </Field>
       </Columns>
-      <Checkbox label="Send me each answer" checked={notify} onChange={({ target }) => set({ notify: target.checked })} />
+      <Checkbox
+        label="Send me each answer"
+        checked={notify}
+        onChange={({ target }) => set({ notify: target.checked })}
+      />
     </FormDialog>
   );
 }
