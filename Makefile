@@ -35,7 +35,7 @@ run: build
 test: test-go $(if $(filter file,$(origin PACKAGES)),test-web)
 
 test-go: $(MCP_MODULES)
-	@.ci/install node gopls postgresql rg pdftotext bwrap podman
+	@.ci/install node gopls postgresql rg pdftotext bwrap podman chromium
 	$(WITH_TOOLS) $(WITH_DATABASE) \
 		env CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) -timeout 15m $(TESTFLAGS) $(PACKAGES)
 

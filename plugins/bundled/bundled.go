@@ -3,6 +3,7 @@ package bundled
 
 import (
 	"github.com/elowend/elowen/plugins/askuser"
+	"github.com/elowend/elowen/plugins/browser"
 	"github.com/elowend/elowen/plugins/changelog"
 	"github.com/elowend/elowen/plugins/codemode"
 	"github.com/elowend/elowen/plugins/cron"
@@ -49,6 +50,7 @@ func Plugins() []sdk.Plugin {
 		mcp.New(),
 		web.New(),
 		images.New(),
+		browser.New(),
 		toolsearch.New(),
 	}
 }

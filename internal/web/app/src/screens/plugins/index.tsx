@@ -9,6 +9,7 @@ import styles from "./Frame.module.css";
 const builtIn: Partial<Record<string, ComponentType>> = {
   changelog: lazy(() => import("./Changelog")),
   cron: lazy(() => import("./cron")),
+  browser: lazy(() => import("./Browser")),
   mcp: lazy(() => import("./Mcp")),
   skills: lazy(() => import("./Skills")),
 };
