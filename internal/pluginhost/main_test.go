@@ -54,7 +54,7 @@ func running(t *testing.T, plugins ...sdk.Plugin) *instance.Instance {
 	return i
 }
 
-func received[T any](t *testing.T, ctx context.Context, from <-chan T) (value T) { //nolint:revive // t comes first in a test's helper
+func received[T any](t *testing.T, ctx context.Context, from <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-from:

@@ -17,7 +17,7 @@ import (
 
 func TestNetworkFollowsTheAllowList(t *testing.T) {
 	t.Parallel()
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "served") }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "served") }))
 	defer server.Close()
 	p := named("caller", nil, sdk.CanUseNetwork)
 	i, address := running(t, p), server.Listener.Addr().String()

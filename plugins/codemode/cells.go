@@ -119,7 +119,7 @@ func launch(script cell.Script) (_ *running, err error) {
 	}()
 	r.stop = func() {
 		_ = command.Process.Kill() // it may have ended by itself
-		for range r.news {         //nolint:revive // until the reader has ended
+		for range r.news {         // until the reader has ended
 		}
 		_ = command.Wait()
 	}

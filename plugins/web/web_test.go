@@ -49,7 +49,7 @@ func TestFetching(t *testing.T) {
 		switch page, found := pages[r.URL.Path]; {
 		case found:
 			w.Header().Set("Content-Type", page[0])
-			io.WriteString(w, page[1])
+			_, _ = io.WriteString(w, page[1])
 		case r.URL.Path == "/moved":
 			http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusFound)
 		case r.URL.Path == "/endless":
@@ -109,11 +109,11 @@ func searchServices() http.Handler {
 	mux.HandleFunc("GET /searx/search", func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.FormValue("format") != "json":
-			io.WriteString(w, "<html>")
+			_, _ = io.WriteString(w, "<html>")
 		case r.FormValue("q") != query:
-			io.WriteString(w, `{"results":[],"unresponsive_engines":[["google","CAPTCHA"]]}`)
+			_, _ = io.WriteString(w, `{"results":[],"unresponsive_engines":[["google","CAPTCHA"]]}`)
 		default:
-			io.WriteString(w, `{"results":[{"title":"Tea & cake","url":"https://tea.example/","content":"Hot\n tea"},{"title":"Too many"}],"unresponsive_engines":[]}`)
+			_, _ = io.WriteString(w, `{"results":[{"title":"Tea & cake","url":"https://tea.example/","content":"Hot\n tea"},{"title":"Too many"}],"unresponsive_engines":[]}`)
 		}
 	})
 	mux.HandleFunc("GET /html-only/search", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
@@ -122,9 +122,9 @@ func searchServices() http.Handler {
 		case token != key || r.Header.Get("Accept") != "application/json" || r.FormValue("count") != "1":
 			http.Error(w, fmt.Sprintf(`{"type":"ErrorResponse","error":{"code":"SUBSCRIPTION_TOKEN_INVALID","detail":%q}}`, token), http.StatusUnprocessableEntity)
 		case r.FormValue("q") != query:
-			io.WriteString(w, `{"type":"search"}`)
+			_, _ = io.WriteString(w, `{"type":"search"}`)
 		default:
-			io.WriteString(w, `{"type":"search","web":{"results":[{"title":"Tea &amp; cake","url":"https://tea.example/","description":"Hot <strong>tea</strong>"}]}}`)
+			_, _ = io.WriteString(w, `{"type":"search","web":{"results":[{"title":"Tea &amp; cake","url":"https://tea.example/","description":"Hot <strong>tea</strong>"}]}}`)
 		}
 	})
 	mux.HandleFunc("POST /search", func(w http.ResponseWriter, r *http.Request) {
@@ -140,7 +140,7 @@ func searchServices() http.Handler {
 		case r.Header.Get("Content-Type") != "application/json" || decoder.Decode(&body) != nil || body.Query != query || body.Max != 1:
 			http.Error(w, `{"detail":{"error":"Invalid request."}}`, http.StatusBadRequest)
 		default:
-			io.WriteString(w, `{"results":[{"title":"Tea & cake","url":"https://tea.example/","content":"Hot tea","score":0.8}]}`)
+			_, _ = io.WriteString(w, `{"results":[{"title":"Tea & cake","url":"https://tea.example/","content":"Hot tea","score":0.8}]}`)
 		}
 	})
 	return mux
