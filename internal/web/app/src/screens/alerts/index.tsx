@@ -1,9 +1,10 @@
 import { BellOff } from "lucide-react";
 import { api, useAction, useGet } from "@/api";
-import { ago, sentence } from "@/lib/format";
+import { ago } from "@/lib/format";
 import { Badge, Button, Card, Empty, Item, LinkButton, Loaded, Page, Stack } from "@/ui";
 import { tones } from "./tones";
 
+const labels = { warning: "Warning", critical: "Critical" };
 const audiences = { account: "", project: " · for a project's members", administrators: " · for administrators" };
 
 export default function Alerts() {
@@ -31,7 +32,7 @@ export default function Alerts() {
               <Card key={id}>
                 <Item
                   title={message}
-                  badges={severity !== "info" && <Badge tone={tones[severity]}>{sentence(severity)}</Badge>}
+                  badges={severity !== "info" && <Badge tone={tones[severity]}>{labels[severity]}</Badge>}
                   actions={
                     <>
                       {link && (

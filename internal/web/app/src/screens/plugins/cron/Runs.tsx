@@ -1,15 +1,16 @@
 import { History } from "lucide-react";
-import { dateTime, money, sentence } from "@/lib/format";
+import { dateTime, money } from "@/lib/format";
 import { Badge, Dialog, Empty, Item, Loaded, Table, type Column } from "@/ui";
 import { usePluginGet } from "../api";
 import { jobsRoute, type Job, type Run } from "./jobs";
 
+const labels = { running: "Running", done: "Done", failed: "Failed", stopped: "Stopped", missed: "Missed" };
 const tones = { running: "info", done: "success", failed: "danger", stopped: "neutral", missed: "warning" } as const;
 
 export function Outcome({ run: { outcome, times } }: { run: Run }) {
   return (
     <Badge tone={tones[outcome]}>
-      {sentence(outcome)}
+      {labels[outcome]}
       {times > 1 && ` ${times} times`}
     </Badge>
   );
