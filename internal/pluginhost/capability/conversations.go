@@ -74,7 +74,7 @@ func (u unattended) Open(ctx context.Context, accountID, key string, options sdk
 	}
 	want, err := u.bounded(ctx, accountID, options)
 	if err == nil {
-		want, err = u.Parts.Conversations.Prepare(ctx, owner, want)
+		want, err = u.Conversations.Prepare(ctx, owner, want)
 	}
 	if err != nil {
 		return "", lasting(err)
@@ -90,7 +90,7 @@ func (u unattended) Open(ctx context.Context, accountID, key string, options sdk
 		} else if id != c.ID { // another caller came first
 			return u.Store.Conversations.Delete(ctx, c.ID)
 		}
-		u.Store.DB.AfterCommit(ctx, func() { u.Parts.Conversations.Announce(c) })
+		u.Store.DB.AfterCommit(ctx, func() { u.Conversations.Announce(c) })
 		return nil
 	})
 	return id, err
