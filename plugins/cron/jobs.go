@@ -20,7 +20,7 @@ const (
 	maxPromptBytes = 32 << 10
 	maxBudget      = 1e12
 	defaultLate    = time.Hour
-	pausedByOwner  = "You have paused it."
+	pausedByOwner  = "Paused by you."
 )
 
 func invalid(format string, args ...any) error {

@@ -128,7 +128,7 @@ func (s *service) countFailure(ctx context.Context, j *job, why string) error {
 }
 
 func (s *service) pause(ctx context.Context, j *job, why string) error {
-	j.paused, j.dueAt = why, nil
+	j.paused, j.dueAt = "Paused. "+why, nil
 	return s.warn(ctx, j, pausedAlert, "The job %q is paused. %s", j.name, why)
 }
 

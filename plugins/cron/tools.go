@@ -80,7 +80,7 @@ func (j *job) describe(zone *time.Location) string {
 		text += ", next due " + j.dueAt.In(zone).Format("Mon 2006-01-02 15:04 MST")
 	}
 	if j.paused != "" {
-		text += ", paused: " + j.paused
+		text += ". " + j.paused
 	}
 	return text
 }

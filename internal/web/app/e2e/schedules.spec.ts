@@ -1,11 +1,7 @@
 import { expect, inspect, test } from "./harness";
 import { button, confirm, field, fill, submit } from "./harness/forms";
 
-test("a job is added and run, its answer reaches the bell, and the changelog is read", async ({
-  admin: page,
-  stage,
-}) => {
-  await stage.script({ "Count the ships.": [{ text: "There are seven." }] });
+test("a job is added and run, its answer reaches the bell, and the changelog is read", async ({ admin: page }) => {
   const nav = page.getByRole("navigation", { name: "Main" });
   const dialog = page.getByRole("dialog");
   await page.goto("/p/cron");
@@ -35,7 +31,7 @@ test("a job is added and run, its answer reaches the bell, and the changelog is 
   await button(dialog, "I have saved it").click();
 
   await nav.getByRole("link", { name: "Alerts: 1" }).click();
-  await expect(page.getByText("Harbour: There are seven.")).toBeVisible();
+  await expect(page.getByText("Harbour: OK")).toBeVisible();
   await inspect(page, "alerts");
   await button(page, "Dismiss").click();
   await expect(nav.getByRole("link", { name: "Alerts", exact: true })).toBeVisible();

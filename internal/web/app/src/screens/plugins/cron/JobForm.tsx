@@ -23,7 +23,7 @@ export function JobForm({ job, onClose }: { job?: Job; onClose: () => void }) {
   const projects = useList("/projects").data ?? [];
   const { values, set, bind } = useFields({
     name: job?.name ?? "",
-    kind: String(job?.kind ?? "schedule"),
+    kind: job?.kind ?? "schedule",
     schedule: job?.schedule ?? "daily 07:30",
     prompt: job?.prompt ?? "",
     maxLate: job?.maxLate ?? "1h",

@@ -58,7 +58,7 @@ function JobCard({ job }: { job: Job }) {
         >
           {job.prompt.length > 200 ? `${job.prompt.slice(0, 200)}…` : job.prompt}
         </Item>
-        {paused && <Notice tone="warning">Paused. {paused}</Notice>}
+        {paused && <Notice tone="warning">{paused}</Notice>}
         <Facts
           facts={{
             Address: job.url,
