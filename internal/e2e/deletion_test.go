@@ -81,7 +81,7 @@ func (d *doomed) awaitGone() {
 }
 
 // brake has the database refuse to record more than so many steps of a deletion.
-// The last transaction counts as the fourth.
+// The last transaction counts as the hundredth.
 func brake(i *instance.Instance) (allow func(steps int)) {
 	database := pgtest.Connect(i.T, i.DatabaseURL)
 	run := func(sql string) {
@@ -90,7 +90,7 @@ func brake(i *instance.Instance) (allow func(steps int)) {
 	}
 	run(`CREATE TABLE allowed AS SELECT 0 AS steps;
 		CREATE FUNCTION brake() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-			IF coalesce(NEW.acknowledged, 4) > (SELECT steps FROM allowed) THEN RAISE 'planted'; END IF;
+			IF coalesce(NEW.acknowledged, 100) > (SELECT steps FROM allowed) THEN RAISE 'planted'; END IF;
 			RETURN NULL;
 		END $$;
 		CREATE TRIGGER brake AFTER UPDATE OR DELETE ON project_deletions FOR EACH ROW EXECUTE FUNCTION brake()`)
@@ -111,14 +111,14 @@ func TestADeletionSurvivesAKillAfterEachStep(t *testing.T) {
 
 			// Each step is taken, and the daemon dies before that is recorded.
 			allow, choice := brake(i), d.withFiles()
-			for steps := range 4 {
+			for steps, left := 0, 100; left > 0; steps++ { // the plugins of the build decide how many there are
 				allow(steps)
 				var now contract.DeletionOutlook
-				for now.Begun == nil || len(now.Begun.Remaining) > 3-steps { // a retry can join an attempt that is ending
+				for now.Begun == nil || len(now.Begun.Remaining) >= left { // a retry can join an attempt that is ending
 					_ = i.Client.Call(i.Context, http.MethodPost, d.route, choice, nil)
 					i.Call(http.MethodGet, d.route, nil, &now)
 				}
-				choice = contract.DeletionChoice{}
+				choice, left = contract.DeletionChoice{}, len(now.Begun.Remaining)
 				assert.Equal(t, d.withFiles(), now.Begun.DeletionChoice, "a retry never changes the choice")
 				assert.Equal(t, "project_closed", i.Refused(http.MethodPost, c.Path("/messages"), contract.NewMessage{Text: "more"}).Code)
 				assert.Equal(t, "project_closed", i.Refused(http.MethodPost, "/conversations", contract.NewConversation{ProjectID: d.id}).Code)
@@ -126,7 +126,7 @@ func TestADeletionSurvivesAKillAfterEachStep(t *testing.T) {
 					d.computer.Restore()
 				}
 			}
-			allow(4)
+			allow(100)
 			d.awaitGone()
 			assert.NoDirExists(t, d.path())
 
