@@ -61,11 +61,12 @@ func (c cut) closing() ([]journal.Payload, *journal.Setup) {
 		state.Apply(entry)
 	}
 	payloads := state.Closing()
-	if own := c.madeHere(); own > 0 { // what is kept is still imported
+	own := c.madeHere()
+	if own > 0 { // what is kept is still imported
 		payloads, state.Setup = append(payloads, c.dropped[own-1].Payload), nil
 	}
 	// The conversation stays where it has moved to, so the model must still hear of that.
-	for _, entry := range slices.Backward(c.dropped) {
+	for _, entry := range slices.Backward(c.dropped[own:]) {
 		if note, ok := entry.Payload.(*journal.Input); ok && note.Source == journal.SourceMove {
 			return append(payloads, note), state.Setup
 		}

@@ -78,12 +78,15 @@ func (s *Service) startTurn(ctx context.Context, c conversations.Conversation, g
 		s.active.Store(c.ID, true)
 		s.Turns.Wake(c)
 	})
-	_, err := s.store.Inbox.Accept(ctx, c.ID, fmt.Sprintf("goal:%s:%d", g.ID, g.Turns), &journal.Input{
+	_, err := s.store.Inbox.Accept(ctx, c.ID, turnKey(g.ID, g.Turns), &journal.Input{
 		Source: journal.SourceGoal, ID: ids.New(), Text: fmt.Sprintf("Turn %d of at most %d for the goal.", g.Turns, g.MaxTurns),
 		Before: []string{Describe(*g) + "\n" + directions}, Load: []string{reportTool},
 	}, journal.Printable(journal.Title(g.Text)))
 	return err
 }
+
+// turnKey is the key of a goal's turn in the inbox.
+func turnKey(goalID string, turn int) string { return fmt.Sprintf("goal:%s:%d", goalID, turn) }
 
 // Describe is a goal as its agent is told it.
 func Describe(g goals.Goal) string {

@@ -18,6 +18,7 @@ import (
 	"github.com/elowend/elowen/internal/store"
 	"github.com/elowend/elowen/internal/store/conversations"
 	"github.com/elowend/elowen/internal/store/goals"
+	"github.com/elowend/elowen/internal/store/inbox"
 	"github.com/elowend/elowen/internal/sweep"
 	"github.com/elowend/elowen/plugins/sdk"
 )
@@ -79,18 +80,26 @@ func (s *Service) Change(ctx context.Context, conversationID string, change Chan
 
 // Report takes the agent's word on its goal. It is safe to repeat.
 func (s *Service) Report(ctx context.Context, conversationID string, report sdk.GoalReport) error {
-	_, err := s.update(ctx, conversationID, false, func(g *goals.Goal) error {
-		switch {
-		case g.Status == goals.Draft:
-			return invalid("the goal is a draft, which the person has not started")
-		case report.Outcome == sdk.GoalDone:
-			g.Status, g.Note = goals.Done, report.Note
-		case report.Outcome == sdk.GoalBlocked && g.Status == goals.Active:
-			g.Status, g.Note = goals.Paused, "Blocked: "+report.Note
+	return s.locked(ctx, conversationID, func(ctx context.Context, c conversations.Conversation) error {
+		queued, err := s.store.Inbox.Pending(ctx, c.ID)
+		if err != nil {
+			return err
 		}
-		return Change{Subgoals: report.Subgoals}.apply(g)
+		_, err = s.update(ctx, c.ID, false, func(g *goals.Goal) error {
+			switch {
+			case g.Status == goals.Draft:
+				return invalid("the goal is a draft, which the person has not started")
+			case slices.ContainsFunc(queued, func(row inbox.Row) bool { return row.Key == turnKey(g.ID, 1) }):
+				return invalid("nothing was recorded: the person has just set a new goal, which you are told next")
+			case report.Outcome == sdk.GoalDone:
+				g.Status, g.Note = goals.Done, report.Note
+			case report.Outcome == sdk.GoalBlocked && g.Status == goals.Active:
+				g.Status, g.Note = goals.Paused, "Blocked: "+report.Note
+			}
+			return Change{Subgoals: report.Subgoals}.apply(g)
+		})
+		return err
 	})
-	return err
 }
 
 // Remove deletes a conversation's goal. A turn that runs goes on to its end.

@@ -144,3 +144,26 @@ func TestAGoalSpendsNoTurnOnWaitingForASubAgent(t *testing.T) {
 	close(release)
 	assert.Equal(t, 1, rested(c, "done").Turns)
 }
+
+func TestAGoalThatIsReplacedOrPausedInMidTurnKeepsItsStatusAndItsLimit(t *testing.T) {
+	t.Parallel()
+	finish := scripted.Call("Goal", args{"outcome": "done", "subgoals": []args{{"text": "An old step", "done": true}}})
+	list := scripted.Call("ListDir", args{"path": "."})
+	list.Usage = &journal.Usage{Output: 200_000} // a dollar
+	replaced, paused := make(chan struct{}), make(chan struct{})
+	finish.Hold, list.Hold = replaced, paused
+	c, model := start(t, scripted.InOrder(finish, list, list, scripted.Text("Past the limit.")))
+	command(c, "/goal The old one")
+	_, err := model.Await(c.Context, 1)
+	require.NoError(t, err)
+	c.Call(http.MethodPut, c.Path("/goal"), args{"text": "The new one", "maxCost": 1_500_000}, nil)
+	close(replaced)
+	_, err = model.Await(c.Context, 2)
+	require.NoError(t, err)
+	require.Contains(t, command(c, "/goal"), "Goal (active): The new one")
+
+	command(c, "/goal pause")
+	close(paused)
+	assert.Empty(t, rested(c, "paused").Subgoals)
+	assert.Len(t, model.Requests(), 3)
+}

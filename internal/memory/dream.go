@@ -37,6 +37,9 @@ func (s *Service) dream(ctx context.Context, chore chores.Chore) error {
 		if err := s.Store.Chores.Finish(ctx, chore); err != nil || c.Status != conversations.Idle || c.Archived || !s.Settings.Current().Dream {
 			return err
 		}
+		if last, err := s.Store.Entries.MessagesBefore(ctx, c.ID, c.LastSeq+1, 1); len(last) == 0 {
+			return err // it has been cleared
+		}
 		project, err := s.Store.Projects.Get(ctx, c.ProjectID)
 		if err != nil || project.Closed {
 			return err

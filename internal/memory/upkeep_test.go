@@ -86,7 +86,12 @@ func TestADreamIsForkedOnceAndItsHistoryReclaimed(t *testing.T) {
 	c := r.Converse(contract.NewConversation{Yolo: true})
 	c.Say("An early secret")
 	assert.Zero(t, r.count("memory_chores WHERE kind = 'dream'"), "it is off by default")
-	r.Set(args{"dream": true, "dreamIdleMinutes": 0})
+	r.Set(args{"dream": true})
+	cleared := r.Converse(contract.NewConversation{})
+	cleared.Say("Nothing to dream of")
+	r.Call(http.MethodPost, cleared.Path("/clear"), nil, nil)
+	r.exec("UPDATE memory_chores SET due_at = now() WHERE kind = 'dream'")
+	r.Set(args{"dreamIdleMinutes": 0})
 	c.Say("A later word")
 	r.awaitChores()
 

@@ -244,3 +244,20 @@ func TestTextStaysTextInADocument(t *testing.T) {
 	assert.NotRegexp(t, `<script|<img|<i>|href=|hidden`, page)
 	assert.Equal(t, "unknown_format", i.Refused(http.MethodGet, c.Path("/export?format=pdf"), nil).Code)
 }
+
+func TestAnImportIsCompactedAtOnceAndARewindRepeatsNoneOfItsMoves(t *testing.T) {
+	t.Parallel()
+	i := instance.New(t).StartInProcess()
+	model := i.UseModel(provider.Anthropic, scripted.Always(scripted.Text("THE SUMMARY")))
+	said := fmt.Sprintf(`input {"source":"user","quiet":true,"text":%q}`, strings.Repeat("word ", 1000))
+	c := imported(i, forged(said, said, said, `input {"source":"move","quiet":true,"text":"The working directory is now /elsewhere."}`))
+
+	c.Call(http.MethodPost, "/commands", contract.CommandLine{Line: "/compact", ConversationID: c.ID}, nil)
+	c.Await("idle")
+	messages := c.Messages()
+	assert.Contains(t, messages[len(messages)-1].Text, "THE SUMMARY")
+
+	c.Call(http.MethodPost, c.Path("/messages/2/rewind"), struct{}{}, nil)
+	c.Say("go on")
+	assert.NotContains(t, string(model.Requests()[len(model.Requests())-1].Body), "/elsewhere")
+}

@@ -105,6 +105,9 @@ func (r *run) enterInput(input journal.Input, stopped bool) error {
 	if err := r.stage(&input); err != nil {
 		return err
 	}
+	if input.Source == journal.SourceMove {
+		r.setupChecked = false // input queued before it has had the plan's old path
+	}
 	if input.Source == journal.SourceShell {
 		return r.stageCommand(&input, stopped)
 	}

@@ -51,7 +51,7 @@ func (r *run) summariseAsAsked(ctx context.Context, guidance string) error {
 	switch {
 	case r.exhausted():
 		return refuse("the daemon went down during each attempt")
-	case r.state.Setup == nil || r.bytes < leastSummarised:
+	case r.bytes < leastSummarised:
 		return refuse("the conversation is too short")
 	}
 	if err := r.ensureSetup(); err != nil {

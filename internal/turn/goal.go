@@ -27,7 +27,9 @@ func (r *run) goalBudgetEnd() (*journal.End, error) {
 		return nil, nil
 	}
 	g, err := r.readGoal()
-	if why := goal.Overspent(g); g.Status == goals.Active && why != "" {
+	// A pause lets the goal's turn go on, and must not lift its limit.
+	binds := g.Status == goals.Active || (g.Status == goals.Paused && r.state.ForGoal)
+	if why := goal.Overspent(g); binds && why != "" {
 		return &journal.End{Outcome: journal.OutcomeStopped, Code: goal.BudgetCode, Reason: why}, nil
 	}
 	return nil, err

@@ -128,7 +128,7 @@ func TestAPlanFollowsItsConversationAndDoesNotOutliveAClear(t *testing.T) {
 	}
 	c := i.Converse(planning)
 	c.Say("write")
-	onServer := planPath(lastRequest(model))
+	home, onServer := c.Await("idle").Conversation.ProjectID, planPath(lastRequest(model))
 	i.Stop()
 	i.StartInProcess()
 	laptop := i.Pair(i.Session, "laptop")
@@ -144,6 +144,13 @@ func TestAPlanFollowsItsConversationAndDoesNotOutliveAClear(t *testing.T) {
 	i.Call(http.MethodPost, "/commands", contract.CommandLine{ConversationID: c.ID, Line: "/clear"}, nil)
 	laptop.Restore()
 	assert.NotContains(t, read(c), "The plan.")
+
+	laptop.Cut()
+	c.Send("queued before the move")
+	c.Await("waiting")
+	i.Call(http.MethodPatch, c.Path(""), args{"projectId": home}, nil)
+	c.Await("idle")
+	assert.Equal(t, onServer, planPath(lastRequest(model)))
 }
 
 func TestPlanModeHoldsFromTheNextCallAndNeedsNoGrant(t *testing.T) {
