@@ -60,6 +60,9 @@ func (s *Service) branchOff(ctx context.Context, c conversations.Conversation, f
 	if err := s.Store.Conversations.Reset(ctx, c.ID); err != nil {
 		return err
 	}
+	if c.Status == conversations.Failed { // it may have left input queued
+		s.Store.DB.AfterCommit(ctx, func() { s.engine.Wake(c) })
+	}
 	return s.appendEntry(ctx, c, from, payloads...)
 }
 

@@ -52,3 +52,24 @@ func TestAWritingCallerWaitsForTheEndOfAClampedCall(t *testing.T) {
 	assert.FileExists(t, c.Dir+"/written")
 	assert.Len(t, c.Delivered(), 3)
 }
+
+func TestPlanModeReachesASubAgentThatAlreadyRuns(t *testing.T) {
+	t.Parallel()
+	asked, hold := make(chan struct{}), make(chan struct{})
+	i, _, c := start(t, cast{"puppet": puppet, "writer": func(r scripted.Request) scripted.Response {
+		if r.Replies() > 0 {
+			return noted
+		}
+		close(asked)
+		late := call("Bash", args{"command": "touch late"})
+		late.Hold = hold
+		return late
+	}})
+	order(c, "Delegate", args{"task": "@writer"})
+	<-asked
+	i.Call(http.MethodPatch, c.Path(""), args{"mode": "plan"}, nil)
+	close(hold)
+	c.Settle()
+	assert.Contains(t, results(c.Child(0).Messages())[0].Text, "read-only")
+	assert.NoFileExists(t, c.Dir+"/late")
+}

@@ -167,6 +167,14 @@ func TestALostArchiveIsAClearErrorAndHoldsUpNothingElse(t *testing.T) {
 	f.round()
 	require.Len(t, f.files(), 1)
 	require.NoError(t, os.WriteFile(f.files()[0], nil, 0o600))
+	c.Send("still there?")
+	for view := (contract.Conversation{}); view.Status != "failed"; {
+		feed.Until(&view, contract.EventConversation)
+	}
+	i.Call(http.MethodPost, "/commands", contract.CommandLine{ConversationID: c.ID, Line: "/clear"}, nil)
+	requests, err := model.Await(i.Context, 4)
+	require.NoError(t, err)
+	assert.Contains(t, requests[3].Last().Text, "still there?", "a clear strands no accepted message")
 	i.Call(http.MethodDelete, c.Path(""), nil, nil)
 	assert.Empty(t, f.files())
 }

@@ -49,7 +49,10 @@ UPDATE conversations SET yolo = false, accept_edits = false WHERE id = @id;
 -- Its model may use a call's id again, which must not find the delegation of an earlier call.
 WITH forgotten AS (DELETE FROM delegation_requests WHERE conversation_id = @id),
      emptied AS (UPDATE usage_by_conversation SET context_tokens = 0 WHERE conversation_id = @id)
-UPDATE conversations SET status = 'idle', failure = '' WHERE id = @id;
+-- What a failed turn left queued was accepted, and now runs.
+UPDATE conversations SET failure = '',
+    status = CASE WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = @id AND i.payload IS NOT NULL) THEN 'working' ELSE 'idle' END
+WHERE conversations.id = @id;
 
 -- name: Seize :one
 UPDATE conversations SET epoch = epoch + 1, last_write = 0 WHERE id = @id RETURNING epoch;

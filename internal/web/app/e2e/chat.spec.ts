@@ -3,14 +3,18 @@ import { call, expect, inspect, test } from "./harness";
 import { button, composer, expectMessages, say, transcript } from "./harness/chat";
 
 test("a message steers a turn, and Stop keeps the text so far", async ({ admin: page, stage }) => {
+  const until = (file: string) => `until [ -e ${file} ]; do sleep 0.05; done`;
   await stage.script({
-    "Run the tests": [call("Bash", { command: "echo compiling; until [ -e go ]; do sleep 0.05; done; echo passed" })],
+    "Run the tests": [call("Bash", { command: `${until("watched")}; echo compiling; ${until("go")}; echo passed` })],
     "Only the fast": [{ text: "Leaving out", hold: "never" }],
   });
   await page.goto("/new");
   await button(page, "Mode: Ask").click();
   await page.getByRole("menuitemradio", { name: "Yolo" }).click();
   await say(page, "Run the tests");
+  // Live output is not kept for a page that joins later.
+  await expect(transcript(page).getByRole("button", { name: /^Bash/ })).toBeVisible();
+  stage.write("watched", "");
   await expect(transcript(page).getByRole("group", { name: "Output" })).toHaveText(/\ncompiling$/);
   await say(page, "Only the fast ones");
   await expect(page.getByText("Queued for the next step")).toBeVisible();

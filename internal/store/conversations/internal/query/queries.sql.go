@@ -743,10 +743,13 @@ func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
 const reset = `-- name: Reset :exec
 WITH forgotten AS (DELETE FROM delegation_requests WHERE conversation_id = $1),
      emptied AS (UPDATE usage_by_conversation SET context_tokens = 0 WHERE conversation_id = $1)
-UPDATE conversations SET status = 'idle', failure = '' WHERE id = $1
+UPDATE conversations SET failure = '',
+    status = CASE WHEN EXISTS (SELECT FROM inbox i WHERE i.conversation_id = $1 AND i.payload IS NOT NULL) THEN 'working' ELSE 'idle' END
+WHERE conversations.id = $1
 `
 
 // Its model may use a call's id again, which must not find the delegation of an earlier call.
+// What a failed turn left queued was accepted, and now runs.
 func (q *Queries) Reset(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, reset, id)
 	return err
