@@ -23,6 +23,9 @@ type State struct {
 	// Failed is set when the latest turn ended in failure.
 	Failed bool
 
+	// endedUnattended is set when the latest turn did.
+	endedUnattended bool
+
 	steps   int
 	final   *Reply // the turn's answer, once it has one
 	pending []PendingCall
@@ -67,7 +70,7 @@ func (s *State) Apply(entry Entry) {
 	case *Result:
 		s.applyResult(p)
 	case *End:
-		*s = State{Setup: s.Setup, Failed: p.Outcome == OutcomeFailed}
+		*s = State{Setup: s.Setup, Failed: p.Outcome == OutcomeFailed, endedUnattended: s.Unattended}
 	}
 }
 
@@ -78,10 +81,22 @@ func (s *State) applyInput(input *Input) {
 	if input.Quiet {
 		return
 	}
-	s.Unattended = input.Unattended && (s.Unattended || !s.InTurn)
+	s.Unattended = s.UnattendedWith(input)
 	s.SelfDriven = !input.Source.Speaks() && (s.SelfDriven || !s.InTurn)
 	s.ForGoal = s.ForGoal || input.Source == SourceGoal
 	s.InTurn, s.Failed, s.final = true, false, nil
+}
+
+// UnattendedWith reports whether the turn that an input begins or joins is
+// unattended. A command's exit brings nobody, so it leaves that as it last was.
+func (s *State) UnattendedWith(input *Input) bool {
+	switch {
+	case input.Source != SourceProcess:
+		return input.Unattended && (s.Unattended || !s.InTurn)
+	case s.InTurn:
+		return s.Unattended
+	}
+	return s.endedUnattended
 }
 
 func (s *State) applyReply(seq int64, reply *Reply) {

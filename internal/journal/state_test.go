@@ -126,6 +126,16 @@ func TestFollowingNextThroughCrashes(t *testing.T) {
 	})
 }
 
+func TestACommandsExitBringsNobodyToAnUnattendedTurn(t *testing.T) {
+	scheduled, person := &journal.Input{Unattended: true}, &journal.Input{}
+	exit, done := &journal.Input{Source: journal.SourceProcess}, &journal.End{Outcome: journal.OutcomeDone}
+	assert.True(t, fold(t, []journal.Payload{scheduled, exit}).Unattended)
+	assert.True(t, fold(t, []journal.Payload{scheduled, done, exit, done, exit}).Unattended)
+	assert.False(t, fold(t, []journal.Payload{scheduled, done, exit, person}).Unattended)
+	assert.False(t, fold(t, []journal.Payload{scheduled, done, person, exit}).Unattended)
+	assert.False(t, fold(t, []journal.Payload{scheduled, done, person, done, exit}).Unattended)
+}
+
 func TestATurnIsUnattendedUntilSomeoneJoinsIt(t *testing.T) {
 	scheduled, person := &journal.Input{Unattended: true}, &journal.Input{}
 	assert.True(t, fold(t, []journal.Payload{scheduled}).Unattended)

@@ -118,7 +118,7 @@ func (r *run) enterInput(input journal.Input, stopped bool) error {
 // input, it leaves the prefix of every later request as it was.
 func (r *run) addContext(input *journal.Input) {
 	ctx, place := r.forPlugins()
-	place.Unattended = input.Unattended
+	place.Unattended = r.state.UnattendedWith(input)
 	turn := place.Turn
 	input.Before = append(r.Plugins.TurnContext(ctx, turn, sdk.BeforeUserText, r.mayUse), input.Before...)
 	r.recall(input)
