@@ -93,6 +93,28 @@ func TestASlowScriptIsWaitedFor(t *testing.T) {
 	assert.Contains(t, messages[len(messages)-1].Text, "woke")
 }
 
+func TestAScriptEndsWithItsTurnThoughThePluginIsNotGranted(t *testing.T) {
+	t.Parallel()
+	i := instance.New(t).StartInProcess()
+	var id string
+	i.UseModel(provider.OpenAIChat, func(r scripted.Request) scripted.Response {
+		if results := r.Last().Results; len(results) > 0 {
+			id = results[0].CallID
+			return scripted.Text(results[0].Text)
+		} else if id == "" {
+			return exec(`await sleep(600000)`)
+		}
+		return scripted.Call("wait", args{"cell_id": id})
+	})
+	i.Call(http.MethodPatch, "/settings/plugins/codemode", args{"revision": 1, "values": args{"yieldSeconds": 0.1}}, nil)
+	i.Call(http.MethodPatch, "/users/1", args{"plugins": []string{"files"}}, nil)
+	c := i.Converse(contract.NewConversation{})
+	for _, answer := range []string{"still running", "no script runs"} {
+		messages := c.Say("go")
+		assert.Contains(t, messages[len(messages)-1].Text, answer)
+	}
+}
+
 func TestAScriptWaitsForApprovalsAndIsNotRunAgainAfterACrash(t *testing.T) {
 	t.Parallel()
 	i := instance.New(t).Start()

@@ -23,7 +23,8 @@ type Hooks struct {
 	// BeforeTurn gets the input that begins a turn. What it returns goes with that,
 	// for the model alone. After a crash it may run again for the same input.
 	BeforeTurn func(ctx context.Context, place Place, text string) (string, error)
-	// AfterTurn runs once a turn's end has committed, and not after a crash.
+	// AfterTurn runs once a turn's end has committed, and not after a crash. If the
+	// plugin has added a tool with [Spec.NeedsNoGrant], it runs for every account.
 	AfterTurn func(ctx context.Context, place Place, end TurnEnd) error
 }
 
