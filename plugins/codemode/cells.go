@@ -18,13 +18,13 @@ import (
 )
 
 const (
-	maxCells, maxCellsOfConversation = 32, 4
+	maxCells, maxCellsOfAccount, maxCellsOfConversation = 32, 8, 4
 	// lifetime ends a cell that is forgotten, or whose approval nobody gives.
 	lifetime = time.Hour
 )
 
-// key is a conversation, and the call of exec that began the cell.
-type key struct{ conversation, id string }
+// key is an account's conversation, and the call of exec that began the cell.
+type key struct{ account, conversation, id string }
 
 // mode holds the cells that run.
 type mode struct {
@@ -59,14 +59,17 @@ func (m *mode) find(k key) *running {
 func (m *mode) start(k key, script cell.Script, yield time.Duration) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var own int
+	var own, ofAccount int
 	for other := range m.cells {
+		if other.account == k.account {
+			ofAccount++
+		}
 		if other.conversation == k.conversation {
 			own++
 		}
 	}
-	if own >= maxCellsOfConversation || len(m.cells) >= maxCells {
-		return fmt.Errorf("at most %d scripts run in a conversation, and %d in all: wait for one", maxCellsOfConversation, maxCells)
+	if own >= maxCellsOfConversation || ofAccount >= maxCellsOfAccount || len(m.cells) >= maxCells {
+		return fmt.Errorf("at most %d scripts run in a conversation, %d for an account and %d in all: wait for one", maxCellsOfConversation, maxCellsOfAccount, maxCells)
 	}
 	r, err := launch(script)
 	if err != nil {
@@ -180,7 +183,11 @@ func (r *running) ask(call sdk.Call, calls []sdk.NestedCall) (_ sdk.Result, ende
 }
 
 func (r *running) failed(why string) (_ sdk.Result, ended bool, _ error) {
-	return sdk.Result{Text: r.takeOutput() + "The script failed: " + strings.TrimSpace(why), IsError: true}, true, nil
+	failure := "The script failed: " + strings.TrimSpace(why)
+	if r.output.Len() == 0 {
+		return sdk.Result{Text: failure, IsError: true}, true, nil
+	}
+	return sdk.Result{Text: r.takeOutput(), Note: failure, IsError: true}, true, nil // a note shows though the output is stored
 }
 
 func (r *running) takeOutput() string {

@@ -81,8 +81,12 @@ type waitInput struct {
 	CellID string `json:"cell_id"`
 }
 
+func keyOf(call sdk.Call, id string) key {
+	return key{call.Turn().Sender.AccountID, call.Turn().ConversationID, id}
+}
+
 func (m *mode) exec(ctx context.Context, call sdk.Call, in execInput) (sdk.Result, error) {
-	k := key{call.Turn().ConversationID, call.ID()}
+	k := keyOf(call, call.ID())
 	if m.find(k) == nil && call.Answers().Count == 0 {
 		var limits settings
 		if err := m.host.Settings(ctx, &limits); err != nil {
@@ -97,7 +101,7 @@ func (m *mode) exec(ctx context.Context, call sdk.Call, in execInput) (sdk.Resul
 }
 
 func (m *mode) wait(ctx context.Context, call sdk.Call, in waitInput) (sdk.Result, error) {
-	return m.follow(ctx, call, key{call.Turn().ConversationID, in.CellID})
+	return m.follow(ctx, call, keyOf(call, in.CellID))
 }
 
 func (m *mode) follow(ctx context.Context, call sdk.Call, k key) (sdk.Result, error) {

@@ -48,7 +48,7 @@ func TestAScriptCallsToolsAndOnlyWhatItPrintsReachesTheModel(t *testing.T) {
 		`(`:                                             "SyntaxError",
 		`await new Promise(() => {})`:                   "nothing will settle",
 		`const f = () => f(); f()`:                      "nest more than",
-		`for (;;) console.log("x".repeat(100000))`:      "",
+		`for (;;) console.log("x".repeat(100000))`:      "limit of 1 MiB of output",
 		`for (;;) tools.Read({file_path: "a"})`:         "at most 1000 calls",
 		"throw 1\n//# sourceMappingURL=/absent/map.map": "failed: 1",
 	} {

@@ -29,7 +29,7 @@ type server struct {
 func defaultServers() map[string]*server {
 	return map[string]*server{
 		"go": {Command: []string{"gopls"}, Languages: map[string]string{".go": "go"}, Watch: []string{"go.mod", "go.sum", "go.work"}, Safe: true},
-		"c":  {Command: []string{"clangd", "--background-index=false"}, Languages: map[string]string{".c": "c", ".h": "c", ".cc": "cpp", ".cpp": "cpp", ".hpp": "cpp"}, Safe: true},
+		"c":  {Command: []string{"clangd", "--background-index=false"}, Languages: map[string]string{".c": "c", ".h": "c", ".cc": "cpp", ".cpp": "cpp", ".hpp": "cpp"}},
 		"typescript": {Command: []string{"typescript-language-server", "--stdio"}, Languages: map[string]string{
 			".ts": "typescript", ".mts": "typescript", ".tsx": "typescriptreact", ".js": "javascript", ".mjs": "javascript", ".jsx": "javascriptreact",
 		}},
