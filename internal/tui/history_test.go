@@ -14,7 +14,7 @@ import (
 )
 
 func TestARewindOffersTheMessageAgain(t *testing.T) {
-	term, c, _ := chat(t, scripted.Sequence(
+	term, c, model := chat(t, scripted.Sequence(
 		scripted.Text("First"), scripted.Call("ShareFile", object{"file_path": "notes.txt"}), scripted.Text("Second")))
 	require.NoError(t, os.WriteFile(filepath.Join(c.Dir, "notes.txt"), []byte("notes"), 0o600))
 	c.Say("one")
@@ -25,6 +25,7 @@ func TestARewindOffersTheMessageAgain(t *testing.T) {
 	term.press(enter)
 	term.await("── Rewound by 4 messages ──", "Rewound the conversation.")
 	term.press(" again", enter)
-	term.await("› two again")
+	_, err := model.Await(c.Context, 4) // the composer shows the text before it is sent
+	require.NoError(t, err)
 	assert.Equal(t, []string{"one", "two again"}, textsOf(c.Settle(), "user"))
 }
