@@ -45,6 +45,10 @@ func TestEachReaderHasTheirOwnFeaturesAndBadge(t *testing.T) {
 	var all []release
 	require.NoError(t, json.Unmarshal(text, &all))
 
+	releases, _ := read(i.Session)
+	assert.NotEqual(t, all, releases, "the browser is off by default, so it is not announced")
+	i.Run(i.Command("plugin", "enable", "browser"))
+
 	releases, badge := read(i.Session)
 	assert.Equal(t, all, releases, "each feature names a plugin that exists")
 	assert.Equal(t, len(all), badge)
